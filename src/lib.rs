@@ -7,6 +7,7 @@ pub mod dataset;
 pub mod http;
 pub mod plot;
 pub mod pokemon;
+pub mod problem;
 pub mod regression;
 pub mod server;
 pub mod service;

@@ -9,8 +9,8 @@ use tokio::sync::Semaphore;
 use tokio::task::{JoinHandle, yield_now};
 use tokio::time::timeout;
 
-use super::response::message::message;
-use super::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 /// Most work takes milliseconds, so a short wait absorbs a burst.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(500);

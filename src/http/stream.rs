@@ -17,9 +17,9 @@ use super::extract::Admission;
 use super::fairness::{Client, JobSize};
 use super::limiter::{Job, Workload};
 use super::response::compression::{Coding, Effort, MIN_COMPRESSED_BYTES};
-use super::response::problem::Problem;
 use super::response::sink::{Chunks, ResponseSink};
 use super::state::AppState;
+use crate::problem::Problem;
 
 /// How far the work may run ahead of the client. Most responses fit, so their job ends at once.
 const WINDOW_BYTES: usize = 2 << 20;

@@ -18,8 +18,8 @@ use super::state::ConnectionState;
 use crate::config::Settings;
 use crate::http::Application;
 use crate::http::fairness::SharedResources;
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 /// Maximum number of excess connections that wait for a 503. Further ones are closed.
 const MAX_REJECTIONS: usize = 256;

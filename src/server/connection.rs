@@ -26,8 +26,8 @@ use crate::config::ServerSettings;
 use crate::http::Application;
 use crate::http::fairness::Client;
 use crate::http::limiter::{build_busy_problem, yield_to_other_tasks};
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 /// Hyper's default, with which it parses headers without allocating.
 const MAX_HEADER_COUNT: usize = 100;

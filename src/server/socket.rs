@@ -21,7 +21,7 @@ use super::throughput::MinThroughput;
 use crate::config::ServerSettings;
 use crate::http::count_error;
 use crate::http::fairness::{Client, Reservation};
-use crate::http::response::problem::Problem;
+use crate::problem::Problem;
 
 const MAX_DRAIN_TIME: Duration = Duration::from_secs(30);
 const DRAIN_IDLE_TIMEOUT: Duration = Duration::from_secs(2);

@@ -12,7 +12,7 @@ use bytes::Bytes;
 use evocp::config::SettingsBuilder;
 use evocp::http::Application;
 use evocp::http::extract::{Path, Query, RequestBody};
-use evocp::http::response::problem::Problem;
+use evocp::problem::Problem;
 use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 use serde::Deserialize;

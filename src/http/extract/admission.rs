@@ -13,9 +13,9 @@ use crate::dataset::FileFormat;
 use crate::http::fairness::{Client, JobSize};
 use crate::http::limiter::{Permit, yield_to_other_tasks};
 use crate::http::response::compression::Coding;
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
 use crate::http::state::AppState;
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 /// Up to this size, processing one row costs less than moving it to another thread.
 const MAX_TINY_BYTES: usize = 2048;

@@ -7,9 +7,9 @@ use axum::extract::{FromRequestParts, OptionalFromRequestParts};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 
-use crate::http::response::message::{Message, message};
-use crate::http::response::problem::{Code, Problem};
 use crate::http::state::AppState;
+use crate::problem::message::{Message, message};
+use crate::problem::{Code, Problem};
 
 /// Proof that the request has a valid token. Make it a handler's first argument, so that it
 /// rejects before other extractors run, and give the route `security(("token" = []))`.

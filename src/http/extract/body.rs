@@ -17,8 +17,8 @@ use tokio::task::yield_now;
 use tokio_util::io::{ReaderStream, StreamReader};
 
 use crate::http::fairness::Client;
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 /// Maximum input and output of the gzip decoder before its task yields.
 const COMPRESSED_CHUNK_BYTES: usize = 8 * 1024;

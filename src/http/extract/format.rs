@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::dataset::{FileFormat, RowSource, decode_text, has_multiple_json_lines};
-use crate::http::response::message::{List, Quoted, message, truncate_text};
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::{List, Quoted, message, truncate_text};
+use crate::problem::{Code, Problem};
 
 /// serde's message quotes an unknown key, which may have any length.
 const MAX_CAUSE_LENGTH: usize = 400;

@@ -5,8 +5,8 @@ use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::http::response::message::{Quoted, message};
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
 
 /// The query's parameters. Give `T` `#[serde(deny_unknown_fields)]`, so that a misspelt one is
 /// rejected by name.

@@ -15,8 +15,8 @@ use super::format::{
 };
 use crate::config::{Limits, SpecRequest};
 use crate::dataset::{FileFormat, RowSource, split_object};
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 const PART_NAMES: [&str; 3] = ["data", "test", "spec"];
 /// The length of the longest file signature.

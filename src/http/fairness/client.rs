@@ -20,7 +20,7 @@ use super::buffers::{BufferBudget, Reservation};
 use super::scheduler::FairSemaphore;
 use crate::config::Settings;
 use crate::http::limiter::{Permit, build_busy_problem};
-use crate::http::response::problem::Problem;
+use crate::problem::Problem;
 
 const MAX_SMALL_JOB_BYTES: usize = 64 * 1024;
 const MAX_MEDIUM_JOB_BYTES: usize = 1024 * 1024;

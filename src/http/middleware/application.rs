@@ -26,8 +26,8 @@ use super::observer::{Observer, RequestSpan};
 use crate::config::CorsOrigin;
 use crate::http::fairness::Client;
 use crate::http::response::compression::Coding;
-use crate::http::response::problem::Problem;
 use crate::http::response::sink::COLUMNS_HEADER;
+use crate::problem::Problem;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_LENGTH: usize = 128;

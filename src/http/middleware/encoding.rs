@@ -10,7 +10,7 @@ use bytes::Bytes;
 use crate::http::fairness::{Client, JobSize};
 use crate::http::response::cache::CompressedVariants;
 use crate::http::response::compression::{Coding, Effort, MIN_COMPRESSED_BYTES};
-use crate::http::response::problem::Problem;
+use crate::problem::Problem;
 
 /// Whether [`encode_response`] applies. A streamed body is compressed by its own job.
 pub(super) fn needs_encoding(response: &Response) -> bool {

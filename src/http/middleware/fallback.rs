@@ -4,8 +4,8 @@ use axum::http::StatusCode;
 use axum::http::header::ALLOW;
 use axum::response::{IntoResponse, Response};
 
-use crate::http::response::message::{List, message};
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::{List, message};
+use crate::problem::{Code, Problem};
 
 pub(super) fn ensure_problem(response: Response) -> Response {
     match response.status() {

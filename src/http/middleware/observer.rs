@@ -14,7 +14,7 @@ use utoipa::openapi::OpenApi;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::SecurityRequirement;
 
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::{Code, Problem};
 
 const REQUESTS: &str = "evocp_http_requests_total";
 const DURATION: &str = "evocp_http_request_duration_seconds";

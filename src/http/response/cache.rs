@@ -14,7 +14,7 @@ use serde::Serialize;
 use tokio::task::spawn_blocking;
 
 use super::compression::{Coding, Effort};
-use super::problem::Problem;
+use crate::problem::Problem;
 
 /// A constant body, which is hashed once, compressed once for each coding, and shared by all
 /// responses.

@@ -4,9 +4,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::model::ScoredCounts;
-use super::problem::{Problem, RowErrorFormatter};
 use super::warning::Warning;
 use crate::dataset::is_spreadsheet_formula;
+use crate::problem::{Problem, RowErrorFormatter};
 use crate::regression::RegressionMetrics;
 use crate::service::evaluate::{Comparison, Residual};
 use crate::service::input::ColumnMapping;

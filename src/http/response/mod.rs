@@ -3,12 +3,10 @@
 pub mod cache;
 pub mod compression;
 pub mod evaluation;
-pub mod message;
 pub mod model;
 mod number;
 pub mod plan;
 pub mod prediction;
-pub mod problem;
 pub mod projection;
 pub mod sink;
 pub mod species;

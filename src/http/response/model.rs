@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::message::{List, Quoted, message};
-use super::problem::Problem;
 use super::warning::Warning;
 use crate::plot::Plot;
+use crate::problem::Problem;
+use crate::problem::message::{List, Quoted, message};
 use crate::regression::{BaseModel, DescentReport, RegressionMetrics, Spec};
 use crate::service::model::stored::{
     self, StoredBaseline, StoredCandidate, StoredCoefficient, StoredDetails, StoredErrors,

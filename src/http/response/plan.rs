@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::message::{Quoted, message, truncate_text};
 use super::prediction::describe_warning;
-use super::problem::{Code, Locale, Problem, RowErrorFormatter};
 use super::species::RequirementView;
 use super::warning::Warning;
 use crate::pokemon::Evolution;
+use crate::problem::message::{Quoted, message, truncate_text};
+use crate::problem::{Code, Locale, Problem, RowErrorFormatter};
 use crate::service::plan::{
     FamilyPlan, Goal, MAX_ROWS, MAX_STOCK, Plan, PlanError, Step, StockError,
 };

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::problem::Locale;
 use crate::pokemon::{Condition, Evolution, GameVersion, Requirement, SpeciesId};
+use crate::problem::Locale;
 
 /// One form of one species, in the current game.
 #[derive(Serialize, ToSchema)]

@@ -3,17 +3,17 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::message::{Count, List, Message, Quoted, message, truncate_text};
-use super::problem::describe_score_warnings;
-use super::problem::{
-    Code, Locale, Problem, RowErrorFormatter, describe_outlier_row, describe_training_error,
-    round_significant,
-};
 use super::warning::{
     Warning, describe_impossible_cps, describe_incomplete_rows, describe_truncated,
 };
 use crate::config::presets::{PresetDefinition, Presets};
 use crate::pokemon::{Game, GameVersion, Language};
+use crate::problem::describe_score_warnings;
+use crate::problem::message::{Count, List, Message, Quoted, message, truncate_text};
+use crate::problem::{
+    Code, Locale, Problem, RowErrorFormatter, describe_outlier_row, describe_training_error,
+    round_significant,
+};
 use crate::regression::{MIN_CALIBRATION_ROWS, Spec};
 use crate::service::train::{
     Exclusion, ExclusionReason, GroupDefect, OutlierRow, SmallGroup, TrainingWarning,

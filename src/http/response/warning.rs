@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::message::{Count, Message, message};
 use crate::pokemon::MIN_CP;
+use crate::problem::message::{Count, Message, message};
 use crate::service::input::{ImpossibleCp, IncompleteRow};
 use crate::service::model::StoredWarning;
 use crate::service::warning::{Truncated, WarningCode};

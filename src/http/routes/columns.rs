@@ -13,9 +13,9 @@ use crate::http::extract::format::{Format, read_data_part};
 use crate::http::extract::query_values::deserialize_columns;
 use crate::http::extract::{Query, RequestBody, read_prediction_body};
 use crate::http::limiter::Workload;
-use crate::http::response::problem::Problem;
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
+use crate::problem::Problem;
 use crate::service::input::ColumnMapping;
 
 const MAX_SAMPLE_COUNT: usize = 3;

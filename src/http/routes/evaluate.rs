@@ -18,12 +18,12 @@ use crate::http::extract::{Authorized, Path, Query, RequestBody, select_media_ty
 use crate::http::response::evaluation::{
     ComparisonView, Evaluation, ResidualView, write_residuals_csv,
 };
-use crate::http::response::message::message;
-use crate::http::response::problem::{
-    Code, Locale, Problem, RowErrorFormatter, describe_evaluation_error, describe_score_warnings,
-};
 use crate::http::state::AppState;
 use crate::pokemon::{Game, Language};
+use crate::problem::message::message;
+use crate::problem::{
+    Code, Locale, Problem, RowErrorFormatter, describe_evaluation_error, describe_score_warnings,
+};
 use crate::service::evaluate::{self, EvaluationRequest, EvaluationResult};
 use crate::service::input::ColumnMapping;
 use crate::service::model::Model;

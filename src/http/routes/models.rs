@@ -15,11 +15,11 @@ use crate::http::extract::query_values::PageSize;
 use crate::http::extract::{Authorized, NoParameters, Path, Query};
 use crate::http::fairness::Client;
 use crate::http::response::cache::{respond_with_etag, respond_with_json_etag};
-use crate::http::response::message::{List, message};
 use crate::http::response::model::{Activation, ModelEntry, ModelList, ModelView};
-use crate::http::response::problem::{Code, Problem};
 use crate::http::state::AppState;
 use crate::plot::Plot;
+use crate::problem::message::{List, message};
+use crate::problem::{Code, Problem};
 use crate::service::model::ModelOrder;
 
 const DEFAULT_PAGE_SIZE: usize = 100;

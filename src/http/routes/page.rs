@@ -14,8 +14,8 @@ use utoipa_swagger_ui::Config;
 
 use crate::http::extract::Path;
 use crate::http::response::cache::StaticBody;
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 /// Plots are fetched with the token and shown as blobs. Trusted Types forbid turning text into markup.
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \

@@ -19,13 +19,13 @@ use crate::http::extract::format::{
 use crate::http::extract::query_values::{deserialize_columns, select_language};
 use crate::http::extract::{Authorized, Query, RequestBody, read_prediction_body};
 use crate::http::limiter::Workload;
-use crate::http::response::message::message;
 use crate::http::response::plan::{PlanView, describe_stock_error};
 use crate::http::response::prediction::schema::Pokemon;
-use crate::http::response::problem::{Code, Locale, Problem};
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
 use crate::pokemon::Target;
+use crate::problem::message::message;
+use crate::problem::{Code, Locale, Problem};
 use crate::service::input::ColumnMapping;
 
 use crate::service::plan::{Goal, plan_evolutions, resolve_stocks};

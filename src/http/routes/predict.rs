@@ -23,12 +23,12 @@ use crate::http::response::prediction::schema::{BatchRow, Pokemon, Prediction};
 use crate::http::response::prediction::{
     OutputFields, OutputOptions, PredictionRenderer, send_batch,
 };
-use crate::http::response::problem::{Locale, Problem, RowErrorFormatter};
 use crate::http::response::projection::ProjectionOptions;
 use crate::http::response::sink::ResponseSink;
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
 use crate::pokemon::Target;
+use crate::problem::{Locale, Problem, RowErrorFormatter};
 use crate::regression::FitError;
 use crate::service::input::{ColumnMapping, SimilarNames};
 use crate::service::model::Model;

@@ -1,8 +1,8 @@
 //! `/problems/{code}`, to which a problem document's `type` resolves.
 
 use crate::http::extract::Path;
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 pub(super) async fn describe_problem(Path(name): Path<String>) -> Result<String, Problem> {
     Code::describe_name(&name).ok_or_else(|| {

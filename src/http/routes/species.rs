@@ -13,10 +13,10 @@ use crate::http::extract::query_values::{PageSize, select_language};
 use crate::http::extract::{Path, Query};
 use crate::http::fairness::Client;
 use crate::http::response::cache::{StaticBody, respond_with_etag, respond_with_json_etag};
-use crate::http::response::problem::{Code, Locale, Problem};
 use crate::http::response::species::SpeciesView;
 use crate::http::state::AppState;
 use crate::pokemon::{Language, NameError, SearchMatch};
+use crate::problem::{Code, Locale, Problem};
 
 const DEFAULT_SEARCH_LIMIT: usize = 20;
 

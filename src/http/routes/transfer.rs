@@ -13,8 +13,8 @@ use utoipa::ToSchema;
 use super::models::ModelReference;
 use crate::http::extract::{Authorized, NoParameters, Path, Query, RequestBody};
 use crate::http::response::model::ModelView;
-use crate::http::response::problem::Problem;
 use crate::http::state::AppState;
+use crate::problem::Problem;
 use crate::service::model::NewModel;
 
 /// An exported model. Its keys `type`, `format`, `id`, `name` and `created_at` identify it. The

@@ -9,8 +9,8 @@ use super::echo::RowInput;
 use super::json::{self, TYPICAL_PREDICTION_BYTES};
 use super::renderer::PredictionRenderer;
 use crate::dataset::FileFormat;
-use crate::http::response::problem::Problem;
 use crate::http::response::sink::{COLUMNS_HEADER, ResponseSink};
+use crate::problem::Problem;
 use crate::service::predict::{Batch, OutcomeCounter, Prediction, Summary};
 
 /// The approximate size of the text that one thread renders at a time.

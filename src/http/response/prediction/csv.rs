@@ -8,8 +8,8 @@ use super::fields::{OutputField as Field, OutputFields};
 use super::renderer::PredictionRenderer;
 use super::warning::describe_warning;
 use crate::dataset::{CsvWriter, OutputCell};
-use crate::http::response::problem::Problem;
 use crate::pokemon::{CpRange, EvolutionPrediction};
+use crate::problem::Problem;
 use crate::service::predict::{Batch, Prediction, Summary};
 
 /// The added columns between `row` and `error`.

@@ -4,8 +4,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::dataset::Cell;
-use crate::http::response::message::truncate_text;
 use crate::pokemon::Game;
+use crate::problem::message::truncate_text;
 use crate::service::input::{KnownField, Row, read_observation, resolve_identity};
 
 /// A row as it was read.

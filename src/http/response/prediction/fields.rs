@@ -1,7 +1,7 @@
 //! The query parameter `fields`: the top-level keys, or added CSV columns, of a response.
 
-use crate::http::response::message::{List, Quoted, message};
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Problem};
 
 /// Every response has these, where they apply.
 const PERMANENT_NAMES: [&str; 3] = ["row", "id", "error"];

@@ -10,9 +10,9 @@ use super::fields::OutputField as Field;
 use super::renderer::PredictionRenderer;
 use super::warning::describe_warning;
 use crate::http::response::number::write_number;
-use crate::http::response::problem::Problem;
 use crate::http::response::projection::ProjectionWriter;
 use crate::pokemon::{EvolutionPrediction, SpeciesId};
+use crate::problem::Problem;
 use crate::service::predict::{Prediction, Source, Summary};
 
 pub const TYPICAL_PREDICTION_BYTES: usize = 512;

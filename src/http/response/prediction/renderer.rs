@@ -2,9 +2,9 @@
 
 use super::fields::OutputFields;
 use super::fragments::JsonFragments;
-use crate::http::response::problem::RowErrorFormatter;
 use crate::http::response::projection::ProjectionOptions;
 use crate::pokemon::Language;
+use crate::problem::RowErrorFormatter;
 use crate::service::model::{Model, Predictor};
 
 /// The options of a request that affect only its response.

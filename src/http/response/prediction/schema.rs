@@ -6,11 +6,11 @@
 use utoipa::ToSchema;
 
 use super::echo::RowInput;
-use crate::http::response::problem::Problem;
 use crate::http::response::projection::schema::{IntegerRange, Leagues, Matches, PowerUp};
 use crate::http::response::species::EvolutionView;
 use crate::http::response::warning::Warning;
 use crate::pokemon::Gender;
+use crate::problem::Problem;
 
 /// One Pokémon. The built-in models need `species` and `cp`, and each optional input narrows their
 /// range. A fit needs its `inputs`, which may be any other key. Other keys are ignored, null is

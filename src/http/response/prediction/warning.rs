@@ -1,8 +1,8 @@
 //! Words a prediction's warnings.
 
-use crate::http::response::message::{List, Quoted, message};
-use crate::http::response::problem::RowErrorFormatter;
 use crate::http::response::warning::Warning;
+use crate::problem::RowErrorFormatter;
+use crate::problem::message::{List, Quoted, message};
 use crate::service::input::KnownField;
 use crate::service::predict::PredictionWarning;
 use crate::service::warning::WarningCode;

@@ -1,8 +1,8 @@
 //! The query parameters `include`, `target_level` and `leagues`.
 
-use crate::http::response::message::{List, Quoted, message};
-use crate::http::response::problem::{Code, Problem};
 use crate::pokemon::{Game, League, Level};
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Problem};
 use crate::service::model::Model;
 
 #[derive(Debug, Default)]

@@ -18,11 +18,11 @@ use crate::http::extract::{
     Authorized, NoParameters, Path, Query, RequestBody, read_prediction_body,
 };
 use crate::http::limiter::Workload;
-use crate::http::response::message::{List, Quoted, message};
 use crate::http::response::prediction::describe_warning;
-use crate::http::response::problem::{Code, Locale, Problem, RowErrorFormatter};
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Locale, Problem, RowErrorFormatter};
 use crate::regression::FitError;
 use crate::service::input::{KnownField, RowSchema};
 use crate::service::predict::{Batch, OutcomeCounter, PredictOptions};

@@ -13,8 +13,8 @@ use super::tensor::DataType;
 use crate::dataset::{Field, FieldKind};
 use crate::http::extract::Path;
 use crate::http::response::prediction::schema::Pokemon;
-use crate::http::response::problem::Problem;
 use crate::http::state::AppState;
+use crate::problem::Problem;
 
 /// A variable row count.
 const COLUMN_SHAPE: [i8; 1] = [-1];

@@ -23,9 +23,9 @@ use serde_json::json;
 
 use self::infer::infer_rows;
 use self::metadata::{get_model_metadata, get_model_readiness, get_server_metadata};
-use crate::http::response::message::message;
-use crate::http::response::problem::{Code, Problem};
 use crate::http::state::AppState;
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 
 pub(super) fn build_router() -> Router<Arc<AppState>> {
     // The server listens only after its models are loaded. For readiness, the specification names

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::http::response::message::{Quoted, message};
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
 use crate::service::model::{Model, ModelRegistry};
 
 #[derive(Deserialize)]

@@ -11,8 +11,8 @@ use super::plain_arrays::PlainArrays;
 use super::tensor::{BoundedArray, DataType, decode_binary, decode_json};
 use crate::dataset::ColumnData;
 use crate::http::extract::format::parse_json;
-use crate::http::response::message::{Count, Message, Quoted, message, truncate_text};
-use crate::http::response::problem::{Code, Problem};
+use crate::problem::message::{Count, Message, Quoted, message, truncate_text};
+use crate::problem::{Code, Problem};
 
 /// The length of the JSON object, in a request or response that has binary tensors.
 pub(super) const JSON_LENGTH_HEADER: HeaderName =

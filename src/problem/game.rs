@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::code::Code;
 use super::document::{Problem, Suggestion};
-use crate::http::response::message::{List, Message, Quoted, message};
 use crate::pokemon::{
     Condition, Conflict, Evolution, Game, GameVersion, Language, Level, NameError, Observation,
     ObservationError, PredictionError, SpeciesId,
 };
+use crate::problem::message::{List, Message, Quoted, message};
 
 const MAX_SUGGESTIONS: usize = 20;
 const CURRENT_MODEL: &str = GameVersion::Current.get_model_id();

@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use super::document::Problem;
-use crate::http::response::message::{List, Message, Quoted, message};
+use crate::problem::message::{List, Message, Quoted, message};
 use crate::service::model::{ImportError, ModelError, ModelNameError};
 use crate::store::STORAGE_FORMAT;
 

@@ -2,8 +2,8 @@
 
 use super::code::Code;
 use super::document::Problem;
-use crate::http::response::message::message;
 use crate::plot::PlotError;
+use crate::problem::message::message;
 
 impl From<PlotError> for Problem {
     fn from(error: PlotError) -> Self {

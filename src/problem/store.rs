@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use super::document::Problem;
-use crate::http::response::message::{Quoted, message};
+use crate::problem::message::{Quoted, message};
 use crate::store::{FileFault, ModelCorruption, STORAGE_FORMAT, StoreError};
 
 impl From<StoreError> for Problem {

@@ -1,7 +1,7 @@
 //! Problems for invalid specs and failed fits.
 
 use super::{Code, Problem};
-use crate::http::response::message::{Count, List, Quoted, message};
+use crate::problem::message::{Count, List, Quoted, message};
 use crate::regression::{FitError, SpecError};
 
 impl From<SpecError> for Problem {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::code::Code;
-use crate::http::response::message::{Message, message};
+use crate::problem::message::{Message, message};
 
 /// An error response, as defined by RFC 9457.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema, thiserror::Error)]

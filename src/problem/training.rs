@@ -6,8 +6,8 @@ use super::evaluation::describe_evaluation_error;
 use super::game::Locale;
 use super::input::RowErrorFormatter;
 use crate::config::PresetError;
-use crate::http::response::message::{Count, List, Message, Quoted, message, truncate_text};
 use crate::pokemon::{Game, GameVersion, Language};
+use crate::problem::message::{Count, List, Message, Quoted, message, truncate_text};
 use crate::service::train::{OutlierReason, OutlierRow, SparseColumn, TrainingError};
 
 pub fn describe_training_error(error: TrainingError, game: &Game) -> Problem {

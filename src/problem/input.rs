@@ -5,9 +5,9 @@ use super::dataset::describe_cell_error;
 use super::document::Problem;
 use super::game::Locale;
 use crate::dataset::Records;
-use crate::http::response::message::{Count, List, Quoted, message, truncate_text};
 use crate::http::response::warning::Warning;
 use crate::pokemon::{NameError, ObservationError, SpeciesId};
+use crate::problem::message::{Count, List, Quoted, message, truncate_text};
 use crate::service::input::{
     IgnoredInput, InputError, KnownField, RowError, SimilarNames, UnresolvedName,
 };

@@ -4,11 +4,11 @@ use super::code::Code;
 use super::document::Problem;
 use super::game::Locale;
 use super::input::RowErrorFormatter;
-use crate::http::response::message::{Message, Quoted, message};
 use crate::http::response::warning::{
     Warning, describe_impossible_cps, describe_incomplete_rows, describe_truncated,
 };
 use crate::pokemon::{Game, Language};
+use crate::problem::message::{Message, Quoted, message};
 use crate::service::evaluate::{EvaluationError, ScoreWarnings};
 use crate::service::warning::WarningCode;
 

@@ -3,7 +3,7 @@
 use super::code::Code;
 use super::document::Problem;
 use crate::dataset::{CellError, CellErrorKind, ReadError, RowError};
-use crate::http::response::message::{Count, List, Message, Quoted, message};
+use crate::problem::message::{Count, List, Message, Quoted, message};
 
 const SAVE_AS_UTF_8: &str = "Open the file in a spreadsheet and save it as \"CSV UTF-8\".";
 

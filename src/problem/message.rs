@@ -25,8 +25,8 @@ macro_rules! message {
     (@value $name:ident) => { &$name };
     (@value $name:ident $value:expr) => { &$value };
     ($($reason:ident:)? $template:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
-        match ($($crate::http::response::message::message!(@value $name $($value)?),)*) {
-            ($($name,)*) => $crate::http::response::message::Message::new(
+        match ($($crate::problem::message::message!(@value $name $($value)?),)*) {
+            ($($name,)*) => $crate::problem::message::Message::new(
                 format!($template $(, $name = $name)*),
             )
             $(.with_param("reason", stringify!($reason)))?

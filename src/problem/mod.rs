@@ -6,6 +6,7 @@ mod document;
 mod evaluation;
 mod game;
 mod input;
+pub mod message;
 mod model;
 mod plot;
 mod regression;
