@@ -11,7 +11,7 @@ use super::prediction::{Prediction, PredictionWarning, Summary};
 use super::row_predictor::RowPredictor;
 use super::table_predictor::TablePredictor;
 use crate::dataset::Records;
-use crate::pokemon::{GameVersion, League, Target};
+use crate::pokemon::{GameVersion, League};
 use crate::service::context::ServiceContext;
 use crate::service::input::{
     KnownField, Row, RowError, RowSchema, SimilarNames, find_ignored_columns, find_similar_names,
@@ -39,8 +39,6 @@ pub struct Batch<'a> {
     context: &'a ServiceContext,
     schema: &'a RowSchema,
     has_ids: bool,
-    /// The `evolves_to` column of a previous response overrides a default of [`Target::Strongest`].
-    has_resubmitted_branches: bool,
     table_predictor: TablePredictor<'a>,
     /// They apply to every row.
     header_warnings: Vec<PredictionWarning<'a>>,
@@ -71,10 +69,6 @@ impl<'a> Batch<'a> {
                 .get_index(KnownField::Id)
                 .and_then(|index| records.get_table().get_column(index))
                 .is_some(),
-            has_resubmitted_branches: policy.default_target == Target::Strongest
-                && schema
-                    .get_index(KnownField::EvolvesTo)
-                    .is_some_and(|index| records.is_read_from_previous_output(index)),
             table_predictor: TablePredictor::resolve_classes(
                 row_predictor,
                 records.get_table(),
@@ -104,20 +98,6 @@ impl<'a> Batch<'a> {
         let mut result = self.table_predictor.predict(self.model, index);
         if let Ok(prediction) = &mut result {
             prediction.warnings.extend_from_slice(&self.header_warnings);
-            let version = prediction
-                .formula_input
-                .as_ref()
-                .map_or(GameVersion::Current, |input| input.0);
-            if self.has_resubmitted_branches
-                && let Target::Species(species) = prediction.target
-                && !self.context.game[species]
-                    .list_evolutions(version)
-                    .is_empty()
-            {
-                prediction
-                    .warnings
-                    .push(PredictionWarning::ResubmittedBranch(species));
-            }
         }
         result
     }

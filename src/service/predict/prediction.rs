@@ -153,8 +153,6 @@ pub enum PredictionWarning<'a> {
     PooledBranches(SpeciesId),
     /// The training rows had only some of the evolutions that the target ranges over.
     MissingBranches(SpeciesId),
-    /// The `evolves_to` of a previous response selected this species, which evolves further.
-    ResubmittedBranch(SpeciesId),
     EventOnly(&'a Evolution),
     /// `evolution` is set if only that listed evolution is affected.
     OutsideTrainingRange {

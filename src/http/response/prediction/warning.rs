@@ -52,12 +52,6 @@ pub fn describe_warning(
             message!(partial: "{name} has several evolutions, and this model was trained on only some. Set `evolves_to`, \
                 or use `?model=game`.", name = name_species(*species)),
         ),
-        PredictionWarning::ResubmittedBranch(species) => (
-            WarningCode::ResubmittedBranch,
-            evolves_to,
-            message!("The `evolves_to` cell of a previous response limits this row to {name}, which evolves further. \
-                Clear the cell, or ignore the column with `?columns=evolves_to:`.", name = name_species(*species)),
-        ),
         PredictionWarning::OutsideTrainingRange { input, low, high, evolution } => (
             WarningCode::OutsideTrainingRange,
             input.as_str(),
