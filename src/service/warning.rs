@@ -1,40 +1,9 @@
 //! Warning codes, which stored reports also hold, and bounded lists of findings.
 
-use serde::{Deserialize, Serialize};
+pub use crate::problem::WarningCode;
 
 /// Maximum number of warnings of one kind in a response.
 pub const MAX_LISTED_COUNT: usize = 20;
-
-/// `http::response::warning::Warning` documents each code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum WarningCode {
-    IgnoredField,
-    InputsIgnored,
-    SpeciesNotTrained,
-    EventOnly,
-    OutsideTrainingRange,
-    UncertainRange,
-    UnknownBranch,
-    ResubmittedBranch,
-    UnknownSpecies,
-    SkippedRow,
-    #[serde(rename = "refused_row")]
-    RejectedRow,
-    ImpossibleCp,
-    ImpossibleEvolution,
-    #[serde(rename = "odd_row")]
-    Outlier,
-    RepeatedRows,
-    TooFewRows,
-    RedundantColumns,
-    Overfitting,
-    NotConverged,
-    PresetLeftOut,
-    ComparedOnFewerRows,
-    SpeciesLost,
-    FormulaContradicted,
-}
 
 /// The first [`MAX_LISTED_COUNT`] items of a list, and its full length.
 #[derive(Clone, Debug)]
