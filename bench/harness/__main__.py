@@ -12,7 +12,7 @@ from pathlib import Path
 
 from . import machine
 from .checks import CheckError
-from .context import BENCH_DIRECTORY, ROOT_DIRECTORY, TARGET_DIRECTORY, Context
+from .context import ROOT_DIRECTORY, TARGET_DIRECTORY, Context
 from .sections import (
     accuracy,
     batches,
@@ -61,7 +61,6 @@ def parse_arguments() -> argparse.Namespace:
     add("sections", nargs="*", metavar="SECTION", help="default: all")
     add("--binary", type=parse_path, help="the evocp to measure (default: build one for release)")
     add("--baseline", type=parse_path, help="a second evocp, compared with the first")
-    add("--bare-axum", type=parse_path, help="the bare axum peer (default: build it)")
     add("--no-peers", action="store_true", help="measure evocp only")
     add("--scale", type=float, default=1, help="multiplies the row counts of large inputs")
     add("--rounds", type=int, help="rounds per measurement (default: set by each section)")
@@ -84,11 +83,6 @@ def build_evocp() -> Path:
     return TARGET_DIRECTORY / "release/evocp"
 
 
-def build_bare_axum() -> Path:
-    subprocess.run([*CARGO_BUILD, "--examples"], cwd=BENCH_DIRECTORY / "bare_axum", check=True)
-    return TARGET_DIRECTORY / "release/examples/bare_axum"
-
-
 def main() -> None:
     arguments = parse_arguments()
     if missing := [tool for tool in ("taskset", "wrk") if not shutil.which(tool)]:
@@ -96,8 +90,6 @@ def main() -> None:
     if len(machine.CORES) < 2:
         sys.exit("bench/run: two cores are required, one for the server and one for its client")
     binary = arguments.binary or build_evocp()
-    needs_bare_axum = "serving" in arguments.sections and not arguments.no_peers
-    bare_axum = arguments.bare_axum or (build_bare_axum() if needs_bare_axum else None)
     if "inference" in arguments.sections and not arguments.no_peers:
         inference.install_mlserver()
     os.sched_setaffinity(0, machine.CORES)
@@ -114,7 +106,6 @@ def main() -> None:
             directory=Path(directory),
             binary=binary,
             baseline=arguments.baseline,
-            bare_axum=bare_axum,
             has_peers=not arguments.no_peers,
             scale=arguments.scale,
             round_count=arguments.rounds,

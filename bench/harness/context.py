@@ -22,7 +22,6 @@ class Context:
     directory: Path
     binary: Path
     baseline: Path | None
-    bare_axum: Path | None
     has_peers: bool
     scale: float
     round_count: int | None

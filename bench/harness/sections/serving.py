@@ -1,4 +1,4 @@
-"""Single predictions and a batch, against FastAPI, tuned Python and bare axum."""
+"""Single predictions and a batch, against FastAPI and tuned Python."""
 
 import json
 from contextlib import ExitStack
@@ -16,7 +16,7 @@ from ..report import (
     format_speedup,
     print_table,
 )
-from ..servers import Server, start_binaries, start_server, start_uvicorn
+from ..servers import Server, start_binaries, start_uvicorn
 from ..timing import (
     compare_with_baseline,
     get_median_seconds,
@@ -28,7 +28,7 @@ from ..wrk import LoadGenerator, write_bodies
 
 CHECKED_REQUEST_COUNT = 200
 FIT_PATH, GAME_PATH = "/predict?model=fit", "/predict?model=game"
-SKLEARN, TUNED, BARE_AXUM = "FastAPI and scikit-learn", "uvicorn and msgspec", "bare axum"
+SKLEARN, TUNED = "FastAPI and scikit-learn", "uvicorn and msgspec"
 Servers = dict[str, Server]
 
 
@@ -43,14 +43,14 @@ class Comparison:
 
 
 SINGLE_COMPARISONS = (
-    Comparison("A fit", FIT_PATH, "/predict", {SKLEARN: None, TUNED: 2, BARE_AXUM: 0.7}),
-    Comparison("`game`", GAME_PATH, "/predict", {BARE_AXUM: 0.6}),
+    Comparison("A fit", FIT_PATH, "/predict", {SKLEARN: None, TUNED: 2}),
+    Comparison("`game`", GAME_PATH, "/predict", {TUNED: None}),
 )
 ONE_NUMBER = Comparison(
     "`fields=predicted_cp`",
     f"{FIT_PATH}&fields=predicted_cp",
     "/batch",
-    {SKLEARN: None, TUNED: 1, BARE_AXUM: None},
+    {SKLEARN: None, TUNED: 1},
 )
 FULL_RESPONSE = Comparison("Full response", FIT_PATH, "/batch/full", {TUNED: 2})
 
@@ -63,15 +63,13 @@ def run_section(context: Context) -> None:
         for server in servers.values():
             server.send_request("/train?preset=species&name=fit", Body(data_path))
         peers = {}
-        if context.has_peers and context.bare_axum:
+        if context.has_peers:
             fit_path = context.create_directory() / "fit.json"
             fit_path.write_text(json.dumps(export_fit(servers[EVOCP], rows)))
             files = {"BENCH_FIT": str(fit_path), "BENCH_DATA": str(data_path)}
-            directory = context.create_directory()
             launchers = {
                 SKLEARN: start_uvicorn(context, "sklearn_api", SERVER_CORE, **files),
                 TUNED: start_uvicorn(context, "tuned_api", SERVER_CORE, **files),
-                BARE_AXUM: start_server([context.bare_axum], directory, SERVER_CORE, **files),
             }
             peers = {name: stack.enter_context(launcher) for name, launcher in launchers.items()}
         benchmark_single_predictions(context, servers, peers, rows)

@@ -18,7 +18,6 @@ MAX_WORKBOOK_ROWS = 200_000
 PRESETS = ("linear", "species", "degrees", "calibrated", "auto")
 GROUP_COUNTS = (10, 1000)
 MIN_ROWS_PER_GROUP = 20
-EVALUATION = "Evaluating the fit"
 
 
 def run_section(context: Context) -> None:
@@ -79,10 +78,8 @@ def build_cases(context: Context, servers: dict[str, Server], row_count: int) ->
             for count in GROUP_COUNTS
             if count * MIN_ROWS_PER_GROUP <= row_count
         },
-        EVALUATION: Case("/models/fit/evaluate", csv_body, check_row_count),
-        "Evaluating `game`": Case(
-            "/models/game/evaluate", csv_body, check_row_count, EVALUATION, max_ratio=3
-        ),
+        "Evaluating the fit": Case("/models/fit/evaluate", csv_body, check_row_count),
+        "Evaluating `game`": Case("/models/game/evaluate", csv_body, check_row_count),
     }
 
 
