@@ -7,12 +7,13 @@ use std::iter;
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
+use serde::de::IgnoredAny;
 
 use super::columnar::{ColumnData, read_columns};
 use super::csv::{CsvFile, CsvRows, CsvWriter};
 use super::error::ReadError;
 use super::file_format::FileFormat;
-use super::json::JsonFile;
+use super::json::{JsonFile, read_object};
 use super::preview::ColumnPreview;
 use super::record::Record;
 use super::schema::Schema;
@@ -194,6 +195,23 @@ impl Records {
             format: FileFormat::Json,
             csv_rows: None,
         })
+    }
+
+    /// Reads one JSON object as a table of one valid row.
+    ///
+    /// # Errors
+    /// If `text` is not a JSON object, has a field twice, or exceeds a limit on keys.
+    pub fn from_json_object(text: &str, schema: &Schema) -> Result<Self, ReadError> {
+        let records = Self {
+            table: read_object(text, schema)?,
+            format: FileFormat::Json,
+            csv_rows: None,
+        };
+        if let Err(error) = records.get(0) {
+            serde_json::from_str::<IgnoredAny>(text).map_err(ReadError::InvalidJson)?;
+            return Err(error);
+        }
+        Ok(records)
     }
 
     pub fn len(&self) -> usize {

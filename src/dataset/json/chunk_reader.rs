@@ -10,8 +10,9 @@ use super::template::RowTemplate;
 use super::value::JsonValue;
 use crate::dataset::column_builder::ColumnBuilder;
 use crate::dataset::error::{ReadError, RowError};
+use crate::dataset::file_format::FileFormat;
 use crate::dataset::schema::Schema;
-use crate::dataset::table::TableBuilder;
+use crate::dataset::table::{Table, TableBuilder};
 
 /// Each row is compared with at most this many templates.
 const MAX_TEMPLATES: usize = 16;
@@ -273,4 +274,11 @@ impl<'a> ChunkReader<'a> {
         }
         chunk.add_rows(1)
     }
+}
+
+/// Reads `text` as the only row of a batch.
+pub(in crate::dataset) fn read_object(text: &str, schema: &Schema) -> Result<Table, ReadError> {
+    let mut reader = ChunkReader::new(schema, true);
+    reader.parse_row(text, text.len())?;
+    Ok(reader.chunk.table.finish(schema, FileFormat::Json, true))
 }
