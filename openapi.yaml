@@ -6,7 +6,7 @@ info:
 
     Start with `POST /predict`, which needs no token and no training. Routes that change models, or could reveal uploaded rows, need the bearer token that `evocp token` prints.
 
-    Every error is `application/problem+json`; the schemas `Code` and `Warning` list the codes. Later releases may add keys to responses, and values to any string that lists its current ones as `examples`. Large responses are compressed under `Accept-Encoding`, and a request's body may be gzipped. `/v2` serves the Open Inference Protocol, which has its own specification.
+    Every error is `application/problem+json`; the schemas `Code` and `Warning` list the codes. Later releases may add keys to responses, and values to any string that lists its current ones as `examples`. Large responses are compressed under `Accept-Encoding`, and a request's body may be compressed with gzip or deflate. `/v2` serves the Open Inference Protocol, which has its own specification.
   license:
     name: MIT
     identifier: MIT
@@ -1501,7 +1501,7 @@ components:
         | `ambiguous_model` | 409 | A deletion requires the id of one of them. |
         | `too_many_models` | 409 | The number of stored models has reached `limits.models`. |
         | `too_large` | 413 | The request exceeds one of the service's limits. |
-        | `unsupported_encoding` | 415 | The body is compressed with something other than gzip. |
+        | `unsupported_encoding` | 415 | The body is compressed with something other than gzip or deflate. |
         | `invalid_parameter` | 422 | A query parameter is unknown, repeated or has an invalid value. |
         | `invalid_spec` | 422 | A key of the spec is unknown or has an invalid value, or the preset is unknown. |
         | `invalid_model` | 422 | The imported document is not a valid model of a supported format. |

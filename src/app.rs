@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::Context;
+use axum::Router;
 
 use crate::config::{Settings, TokenFile, TokenSource};
-use crate::http::routes::{build_routes, predict};
-use crate::http::{AppState, Application};
+use crate::http::routes::build_routes;
+use crate::http::{AppState, apply_middleware};
 use crate::service::Service;
 use crate::store::{DatabaseUrl, Store, copy_database};
 use crate::{server, telemetry};
@@ -71,7 +72,7 @@ pub async fn copy_models(settings: &Settings, destination: &str) -> anyhow::Resu
     )?)
 }
 
-pub async fn build_application(settings: Settings) -> anyhow::Result<(Application, Arc<AppState>)> {
+pub async fn build_application(settings: Settings) -> anyhow::Result<(Router, Arc<AppState>)> {
     let metrics = telemetry::init_metrics()?;
     let tokens = match &settings.token {
         Some(token) => TokenSource::Setting(token.clone()),
@@ -94,7 +95,6 @@ pub async fn build_application(settings: Settings) -> anyhow::Result<(Applicatio
         openapi_json,
     ));
     let router = router.with_state(state.clone());
-    let application = Application::new(router, document, &state.settings.cors_origins)
-        .with_fast_route("/predict", predict, state.clone());
+    let application = apply_middleware(router, document, &state.settings.cors_origins);
     Ok((application, state))
 }

@@ -1,10 +1,9 @@
 //! Logging and metrics.
 
-use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use metrics::{Counter, counter, describe_counter};
+use metrics::{counter, describe_counter};
 use metrics_exporter_prometheus::{BuildError, PrometheusBuilder, PrometheusHandle};
 use parking_lot::Mutex;
 use tracing::Level;
@@ -24,11 +23,6 @@ const PREDICTED_ROWS: &str = "evocp_predicted_rows_total";
 const MAX_MODEL_LABELS: usize = 100;
 
 static MODEL_LABELS: Mutex<Vec<String>> = Mutex::new(Vec::new());
-
-thread_local! {
-    /// Caches the counters of labelled models, since a lookup by labels allocates and takes a lock.
-    static ROW_COUNTERS: RefCell<Vec<(String, [Counter; 2])>> = const { RefCell::new(Vec::new()) };
-}
 
 /// Sends logs, and panics, to standard error. Fails if called twice.
 pub fn init_logging(settings: LogSettings) -> Result<(), TryInitError> {
@@ -77,21 +71,11 @@ pub fn init_metrics() -> Result<PrometheusHandle, BuildError> {
 
 /// Adds to `evocp_predicted_rows_total`. `model_id` must be that of an existing model.
 pub fn count_predicted_rows(model_id: &str, predicted_count: u64, rejected_count: u64) {
-    ROW_COUNTERS.with_borrow_mut(|cache| {
-        let find_index = |label: &str| cache.iter().position(|(cached, _)| cached == label);
-        let index = find_index(model_id)
-            .ok_or_else(|| assign_model_label(model_id))
-            .or_else(|label| find_index(label).ok_or(label));
-        let (_, [predicted, rejected]) = match index {
-            Ok(index) => &cache[index],
-            Err(label) => {
-                let register = |outcome| counter!(PREDICTED_ROWS, "model" => label.to_owned(), "outcome" => outcome);
-                cache.push_mut((label.to_owned(), ["predicted", "rejected"].map(register)))
-            }
-        };
-        predicted.increment(predicted_count);
-        rejected.increment(rejected_count);
-    });
+    let label = assign_model_label(model_id);
+    for (outcome, count) in [("predicted", predicted_count), ("rejected", rejected_count)] {
+        counter!(PREDICTED_ROWS, "model" => label.to_owned(), "outcome" => outcome)
+            .increment(count);
+    }
 }
 
 fn assign_model_label(model_id: &str) -> &str {

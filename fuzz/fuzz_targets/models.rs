@@ -4,15 +4,17 @@
 
 use std::sync::{Arc, LazyLock};
 
+use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::Request;
 use evocp::app::build_application;
 use evocp::config::SettingsBuilder;
+use evocp::http::AppState;
 use evocp::http::fairness::{Client, SharedResources};
-use evocp::http::{AppState, Application};
 use evocp::service::model::NewModel;
 use serde_json::Value;
 use tokio::runtime::Runtime;
+use tower::ServiceExt;
 
 const TOKEN: &str = "a-token-for-fuzzing";
 const ROWS: &str = r#"[
@@ -22,7 +24,7 @@ const ROWS: &str = r#"[
 ]"#;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-static SERVER: LazyLock<(Application, Arc<AppState>)> = LazyLock::new(|| {
+static SERVER: LazyLock<(Router, Arc<AppState>)> = LazyLock::new(|| {
     let directory = tempfile::tempdir().unwrap().keep();
     let url = format!("sqlite://{}/fuzz.db", directory.display());
     let builder = (SettingsBuilder::new().unwrap())
@@ -36,12 +38,13 @@ fn send_request(method: &str, path: &str, body: &[u8]) -> Bytes {
     let request = (Request::builder().method(method).uri(path))
         .header("authorization", format!("Bearer {TOKEN}"))
         .body(Body::from(body.to_vec()));
-    let request = request.unwrap();
+    let mut request = request.unwrap();
     RUNTIME.block_on(async {
         let resources = SharedResources::new(&SERVER.1.settings);
         let peer = resources.register_peer([127, 0, 0, 1].into(), Default::default());
         let client = Client::new(peer, request.headers());
-        let response = SERVER.0.handle_request(request, client).await;
+        request.extensions_mut().insert(client);
+        let response = SERVER.0.clone().oneshot(request).await.unwrap();
         let status = response.status();
         let body = to_bytes(response.into_body(), usize::MAX).await.unwrap();
         assert!(!status.is_server_error(), "{path}: {body:?}");

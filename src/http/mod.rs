@@ -1,4 +1,4 @@
-//! The HTTP API. It is the only layer that words errors and serializes responses.
+//! The HTTP API.
 
 pub mod extract;
 pub mod fairness;
@@ -10,5 +10,6 @@ pub mod routes;
 mod state;
 mod stream;
 
-pub use self::middleware::{Application, count_error};
+pub use self::middleware::apply_middleware;
+pub(crate) use self::middleware::count_error;
 pub use self::state::AppState;

@@ -54,7 +54,7 @@ codes! {
     TooLarge = "too_large", 413, "Request too large",
         "The request exceeds one of the service's limits.";
     UnsupportedEncoding = "unsupported_encoding", 415, "Unsupported content encoding",
-        "The body is compressed with something other than gzip.";
+        "The body is compressed with something other than gzip or deflate.";
     InvalidParameter = "invalid_parameter", 422, "Invalid query parameter",
         "A query parameter is unknown, repeated or has an invalid value.";
     InvalidSpec = "invalid_spec", 422, "Invalid spec",

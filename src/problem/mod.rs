@@ -7,7 +7,6 @@ mod evaluation;
 mod game;
 mod input;
 pub mod message;
-mod model;
 mod plot;
 mod regression;
 mod store;

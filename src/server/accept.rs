@@ -3,9 +3,9 @@
 use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -16,7 +16,6 @@ use super::registry::ConnectionRegistry;
 use super::socket::send_problem;
 use super::state::ConnectionState;
 use crate::config::Settings;
-use crate::http::Application;
 use crate::http::fairness::SharedResources;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
@@ -50,7 +49,7 @@ pub fn bind_listener(address: SocketAddr) -> io::Result<TcpListener> {
 /// requests in flight.
 pub async fn serve_connections(
     listener: TcpListener,
-    application: Application,
+    application: Router,
     settings: &Settings,
     shutdown: impl Future<Output = ()>,
 ) {
@@ -59,7 +58,6 @@ pub async fn serve_connections(
     let max_connections = settings.connections.get() as usize;
     raise_file_limit((max_connections + MAX_REJECTIONS + RESERVED_FILE_COUNT) as u64);
     let registry = ConnectionRegistry::new(max_connections);
-    let application = Arc::new(application);
     let (connections, rejections) = (TaskTracker::new(), TaskTracker::new());
     let shutdown_token = CancellationToken::new();
     let mut shutdown = pin!(shutdown);

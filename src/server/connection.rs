@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
+use axum::Router;
 use axum::response::Response;
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
@@ -17,13 +18,13 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
 
 use super::registry::Registration;
 use super::socket::{Socket, drain_and_close, send_problem};
 use super::state::ConnectionState;
 use super::throughput::MinThroughput;
 use crate::config::ServerSettings;
-use crate::http::Application;
 use crate::http::fairness::Client;
 use crate::http::limiter::{build_busy_problem, yield_to_other_tasks};
 use crate::problem::message::message;
@@ -37,7 +38,7 @@ const MAX_HEADER_BYTES: usize = 64 * 1024;
 pub(super) async fn serve_connection(
     mut stream: TcpStream,
     registration: Registration,
-    application: Arc<Application>,
+    application: Router,
     settings: ServerSettings,
     shutdown_token: CancellationToken,
 ) {
@@ -108,7 +109,7 @@ fn describe_parse_error(error: &hyper::Error) -> Problem {
 }
 
 async fn handle_request(
-    application: &Application,
+    application: &Router,
     request: Request<Incoming>,
     state: &Arc<ConnectionState>,
     settings: &ServerSettings,
@@ -121,14 +122,15 @@ async fn handle_request(
     let has_body = !request.body().is_end_stream();
     state.is_handling.store(true, Relaxed);
     state.has_unread_body.store(has_body, Relaxed);
-    let request = request.map(|body| {
+    let mut request = request.map(|body| {
         axum::body::Body::new(TimeoutBody {
             body,
             throughput: MinThroughput::new(settings),
             state: Arc::clone(state),
         })
     });
-    let mut response = application.handle_request(request, client).await;
+    request.extensions_mut().insert(client);
+    let mut response = application.clone().oneshot(request).await?;
     if state.has_unread_body.load(Relaxed) {
         // The unread bytes would precede the next request.
         let close = HeaderValue::from_static("close");

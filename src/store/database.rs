@@ -11,7 +11,7 @@ use super::connection::{begin_transaction, open_connection, retry_transient};
 use super::error::StoreError;
 use super::pool::Pool;
 use super::read;
-use super::record::{ChangeSet, Revision, SerializedModel};
+use super::record::{ChangeSet, DefaultPolicy, Revision, SerializedModel};
 use super::schema::migrate_schema;
 use super::sqlite::{SqliteFile, create_private_file, enable_wal, release_reserve};
 use super::url::DatabaseUrl;
@@ -46,12 +46,12 @@ impl Store {
         })
     }
 
-    /// Stores `model`, as the default if `activate`. Fails with [`StoreError::AlreadyExists`] or
+    /// Fails with [`StoreError::AlreadyExists`] or
     /// [`StoreError::TooManyModels`].
     pub async fn insert_model(
         &self,
         model: &SerializedModel,
-        activate: bool,
+        policy: DefaultPolicy,
         max_models: NonZeroU32,
     ) -> Result<(), StoreError> {
         if let Some(file) = &self.file {
@@ -59,7 +59,7 @@ impl Store {
                 model.summary.len() + model.predictor.len() + model.report.len(),
             )?;
         }
-        let default_id = activate.then_some(model.id.as_str());
+        let default_id = (policy == DefaultPolicy::Replace).then_some(model.id.as_str());
         (self.run_write(Write::Insert(model, max_models), default_id)).await
     }
 

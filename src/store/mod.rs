@@ -20,7 +20,7 @@ pub use self::copy::{CopyError, CopySummary, copy_database};
 pub use self::database::Store;
 pub use self::error::{FileFault, StoreError};
 pub use self::record::{
-    ChangeSet, ModelCorruption, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT,
+    ChangeSet, DefaultPolicy, ModelCorruption, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT,
     SerializedModel,
 };
 pub use self::url::{DatabaseUrl, UrlError};

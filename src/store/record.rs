@@ -19,6 +19,13 @@ pub struct SerializedModel {
     pub report: String,
 }
 
+/// Whether an inserted model replaces the default model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DefaultPolicy {
+    Keep,
+    Replace,
+}
+
 /// A model in a [`ChangeSet`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ModelRecord {

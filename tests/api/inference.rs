@@ -1,5 +1,7 @@
 //! The Open Inference Protocol. `.ci/clients.sh` also calls it with tritonclient.
 
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 use serde_json::{Value, json};
@@ -230,6 +232,38 @@ fn reads_data_only_from_tensors_and_only_as_valid_json() {
         let body = request.to_string().replace("[388]", cp);
         assert_error(&app.send_post(GAME_PATH, body), 400, "invalid_json");
     }
+}
+
+#[test]
+fn names_remedy_for_nan_in_json_tensor() {
+    let app = TestApp::start_default();
+    let request = json!({"inputs": [
+        build_tensor("species", "BYTES", json!(["Pidgey"])),
+        build_tensor("cp", "INT32", json!([388])),
+        build_tensor("hp", "FP32", json!([null])),
+    ]})
+    .to_string();
+    let response = app.send_post(GAME_PATH, request.replace("null", "NaN"));
+    assert_error(&response, 400, "invalid_json");
+    assert!(response.text.contains("send `null`"), "{}", response.text);
+    app.send_post(GAME_PATH, request).assert_json(200);
+}
+
+#[test]
+fn reads_deflate_request() {
+    let app = TestApp::start_default();
+    let request = build_request(json!(["Pidgey"]), json!([388]), &[]);
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    serde_json::to_writer(&mut encoder, &request).unwrap();
+    let response = app
+        .build_anonymous_request(Method::POST, GAME_PATH)
+        .header("content-encoding", "deflate")
+        .body(encoder.finish().unwrap())
+        .send_request();
+    assert_eq!(
+        response.assert_json(200),
+        post_inference(&app, GAME_PATH, &request).assert_json(200)
+    );
 }
 
 #[test]

@@ -1,10 +1,21 @@
 //! The static files of the page and the API viewer. `tests/browser` runs them in Chromium.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use reqwest::Method;
 
 use crate::harness::*;
+
+fn list_files(path: &Path) -> Vec<PathBuf> {
+    if path.is_file() {
+        return vec![path.to_owned()];
+    }
+    let entries = fs::read_dir(path).unwrap();
+    entries
+        .flat_map(|entry| list_files(&entry.unwrap().path()))
+        .collect()
+}
 
 #[test]
 fn forbids_inline_and_cross_origin_content() {
@@ -39,14 +50,16 @@ fn forbids_inline_and_cross_origin_content() {
 #[test]
 fn serves_scripts_and_styles_verbatim_with_etags() {
     let app = TestApp::start_default();
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/web")).unwrap() {
-        let file = entry.unwrap().path();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("web");
+    let files = list_files(&root);
+    assert!(files.contains(&root.join("models/detail.js")));
+    for file in files {
         let content_type = match file.extension().and_then(|it| it.to_str()) {
             Some("js") => "text/javascript; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
             _ => continue,
         };
-        let path = format!("/assets/{}", file.file_name().unwrap().display());
+        let path = format!("/assets/{}", file.strip_prefix(&root).unwrap().display());
         let response = app.send_get(&path);
         assert_eq!(response.text, fs::read_to_string(&file).unwrap(), "{path}");
         assert_eq!(response.get_header("content-type"), content_type);

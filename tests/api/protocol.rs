@@ -21,10 +21,7 @@ fn returns_problem_for_unknown_path_or_method() {
         .assert_problem(404, "route_not_found");
 
     let response = app.send_delete("/health");
-    assert_detail_contains(
-        &response.assert_problem(405, "method_not_allowed"),
-        &["GET", "HEAD"],
-    );
+    response.assert_problem(405, "method_not_allowed");
     assert_eq!(response.get_header("allow"), "GET,HEAD");
 }
 

@@ -141,34 +141,6 @@ fn changes_tables_version_with_any_table() {
 }
 
 #[test]
-fn loads_directory_without_optional_file_and_columns() {
-    let directory = copy_tables();
-    fs::remove_file(directory.path().join("power-ups.csv")).unwrap();
-    for (file, column_count) in [("species.csv", 9), ("evolutions.csv", 5)] {
-        let path = directory.path().join(file);
-        let text = fs::read_to_string(&path).unwrap();
-        let lines = text.lines().map(|line| {
-            line.split(',')
-                .take(column_count)
-                .collect::<Vec<_>>()
-                .join(",")
-        });
-        fs::write(path, lines.collect::<Vec<_>>().join("\n")).unwrap();
-    }
-    let game = Game::load(Some(directory.path()), load_prior()).unwrap();
-    for name in [
-        "pichu",
-        "raichu-alola",
-        "hitmontop",
-        "tyrogue",
-        "perrserker",
-    ] {
-        let species = find_species(name);
-        assert_eq!(game[species].family, GAME[species].family, "{name}");
-    }
-}
-
-#[test]
 fn reports_missing_table() {
     let empty = tempfile::tempdir().unwrap();
     let error = Game::load(Some(empty.path()), load_prior()).unwrap_err();

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use evocp::store::{CopyError, CopySummary, FileFault, ModelCorruption, StoreError, copy_database};
+use evocp::store::{
+    CopyError, CopySummary, DefaultPolicy, FileFault, ModelCorruption, StoreError, copy_database,
+};
 use sqlx::{AnyConnection, Connection, Executor};
 
 use crate::database::{
@@ -80,14 +82,22 @@ async fn copies_one_snapshot_during_writes(database: &TestDatabase) {
     let writer = database.open_store().await;
     for id in 0..20 {
         writer
-            .insert_model(&build_model(&id.to_string()), true, NO_LIMIT)
+            .insert_model(
+                &build_model(&id.to_string()),
+                DefaultPolicy::Replace,
+                NO_LIMIT,
+            )
             .await
             .unwrap();
     }
     let writes = tokio::spawn(async move {
         for id in 20..u32::MAX {
             writer
-                .insert_model(&build_model(&id.to_string()), true, NO_LIMIT)
+                .insert_model(
+                    &build_model(&id.to_string()),
+                    DefaultPolicy::Replace,
+                    NO_LIMIT,
+                )
                 .await
                 .unwrap();
             writer.delete_model(&(id - 20).to_string()).await.unwrap();

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use evocp::store::{ChangeSet, DatabaseUrl, STORAGE_FORMAT, SerializedModel, Store};
+use evocp::store::{ChangeSet, DatabaseUrl, DefaultPolicy, STORAGE_FORMAT, SerializedModel, Store};
 use reqwest::Url;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
 use tempfile::TempDir;
@@ -110,7 +110,7 @@ pub fn build_model(id: &str) -> SerializedModel {
 
 pub async fn add_model(store: &Store, id: &str) {
     store
-        .insert_model(&build_model(id), false, NO_LIMIT)
+        .insert_model(&build_model(id), DefaultPolicy::Keep, NO_LIMIT)
         .await
         .unwrap();
 }

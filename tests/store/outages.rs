@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use evocp::store::{Store, StoreError};
+use evocp::store::{DefaultPolicy, Store, StoreError};
 use sqlx::{AnyConnection, Connection, Executor};
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream};
@@ -58,7 +58,9 @@ async fn rolls_back_write_on_full_disk() {
         CREATE TRIGGER raise_disk_full BEFORE INSERT ON reports EXECUTE FUNCTION raise_disk_full()";
     database.execute_sql(trigger_sql).await;
     assert!(matches!(
-        store.insert_model(&build_model("a"), true, NO_LIMIT).await,
+        store
+            .insert_model(&build_model("a"), DefaultPolicy::Replace, NO_LIMIT)
+            .await,
         Err(StoreError::DiskFull)
     ));
     let all = store.read_changes(None, usize::MAX).await.unwrap();

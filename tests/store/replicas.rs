@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use evocp::store::StoreError;
+use evocp::store::{DefaultPolicy, StoreError};
 use futures_util::future::join_all;
 
 use crate::database::{NO_LIMIT, TestDatabase, add_model, build_model, list_added_ids};
@@ -53,7 +53,7 @@ async fn returns_incremental_changes(database: &TestDatabase) {
 
     writer.delete_model("old").await.unwrap();
     writer
-        .insert_model(&build_model("new"), true, NO_LIMIT)
+        .insert_model(&build_model("new"), DefaultPolicy::Replace, NO_LIMIT)
         .await
         .unwrap();
     let changes = replica
@@ -140,7 +140,11 @@ async fn includes_default_model_in_every_snapshot(database: &TestDatabase) {
     let writes = tokio::spawn(async move {
         for id in 1..=50 {
             writer
-                .insert_model(&build_model(&id.to_string()), true, NO_LIMIT)
+                .insert_model(
+                    &build_model(&id.to_string()),
+                    DefaultPolicy::Replace,
+                    NO_LIMIT,
+                )
                 .await
                 .unwrap();
             writer.delete_model(&(id - 1).to_string()).await.unwrap();

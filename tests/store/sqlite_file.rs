@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use evocp::store::{FileFault, SerializedModel, Store, StoreError, copy_database};
+use evocp::store::{DefaultPolicy, FileFault, SerializedModel, Store, StoreError, copy_database};
 
 use crate::database::{NO_LIMIT, TIMEOUT, TestDatabase, add_model, build_model, list_added_ids};
 
@@ -20,7 +20,7 @@ fn assert_fault<T>(result: Result<T, StoreError>, expected: FileFault) {
 async fn assert_replaced(store: Store) {
     assert_fault(
         store
-            .insert_model(&build_model("lost"), false, NO_LIMIT)
+            .insert_model(&build_model("lost"), DefaultPolicy::Keep, NO_LIMIT)
             .await,
         FileFault::Replaced,
     );
@@ -118,7 +118,10 @@ async fn shrinks_file_after_deletion() {
             report,
             ..build_model(id)
         };
-        store.insert_model(&model, false, NO_LIMIT).await.unwrap();
+        store
+            .insert_model(&model, DefaultPolicy::Keep, NO_LIMIT)
+            .await
+            .unwrap();
     }
     store.delete_model("a").await.unwrap();
     store.run_maintenance().await;

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use evocp::store::{SerializedModel, StoreError};
+use evocp::store::{DefaultPolicy, SerializedModel, StoreError};
 
 use crate::database::{NO_LIMIT, TestDatabase, add_model, build_model, list_added_ids};
 
@@ -23,7 +23,10 @@ async fn reads_model_after_reopening(database: &TestDatabase) {
         ..build_model("a")
     };
     let store = database.open_with_models(&["b"]).await;
-    store.insert_model(&large, false, NO_LIMIT).await.unwrap();
+    store
+        .insert_model(&large, DefaultPolicy::Keep, NO_LIMIT)
+        .await
+        .unwrap();
     store.close().await;
 
     let store = database.open_store().await;
@@ -60,7 +63,7 @@ async fn rejects_missing_default_and_deletion_of_default(database: &TestDatabase
             .unwrap()
     };
     store
-        .insert_model(&build_model("b"), true, NO_LIMIT)
+        .insert_model(&build_model("b"), DefaultPolicy::Replace, NO_LIMIT)
         .await
         .unwrap();
     assert!(matches!(
@@ -96,11 +99,13 @@ async fn rejects_insert_over_model_limit(database: &TestDatabase) {
     let two = NonZeroU32::new(2).unwrap();
     let store = database.open_with_models(&["a"]).await;
     store
-        .insert_model(&build_model("b"), false, two)
+        .insert_model(&build_model("b"), DefaultPolicy::Keep, two)
         .await
         .unwrap();
     let before = store.read_changes(None, usize::MAX).await.unwrap().revision;
-    let result = store.insert_model(&build_model("c"), true, two).await;
+    let result = store
+        .insert_model(&build_model("c"), DefaultPolicy::Replace, two)
+        .await;
     assert!(matches!(result, Err(StoreError::TooManyModels(_))));
     let after = store.read_changes(None, usize::MAX).await.unwrap();
     assert_eq!(
@@ -110,7 +115,7 @@ async fn rejects_insert_over_model_limit(database: &TestDatabase) {
 
     store.delete_model("a").await.unwrap();
     store
-        .insert_model(&build_model("c"), false, two)
+        .insert_model(&build_model("c"), DefaultPolicy::Keep, two)
         .await
         .unwrap();
 }
@@ -119,7 +124,7 @@ async fn keeps_cancelled_write_atomic(database: &TestDatabase) {
     let store = database.open_store().await;
     for poll_count in 0..40 {
         let model = build_model(&poll_count.to_string());
-        let mut insert = Box::pin(store.insert_model(&model, true, NO_LIMIT));
+        let mut insert = Box::pin(store.insert_model(&model, DefaultPolicy::Replace, NO_LIMIT));
         for _ in 0..poll_count {
             if futures_util::poll!(&mut insert).is_ready() {
                 break;
@@ -140,7 +145,9 @@ async fn keeps_cancelled_write_atomic(database: &TestDatabase) {
 
 async fn rejects_duplicate_id(database: &TestDatabase) {
     let store = database.open_with_models(&["a"]).await;
-    let result = store.insert_model(&build_model("a"), true, NO_LIMIT).await;
+    let result = store
+        .insert_model(&build_model("a"), DefaultPolicy::Replace, NO_LIMIT)
+        .await;
     assert!(matches!(result, Err(StoreError::AlreadyExists(_))));
     assert_eq!(store.read_changes(None, 0).await.unwrap().default_id, None);
 }

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use flate2::Compression;
-use flate2::write::GzEncoder;
+use flate2::write::{GzEncoder, ZlibEncoder};
 use reqwest::Method;
 use reqwest::blocking::Body;
 
@@ -17,6 +17,12 @@ const SHORT_STALL_TIMEOUT: &[(&str, &str)] = &[("server.stall_seconds", "0.5")];
 
 fn compress_gzip(text: &str) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn compress_deflate(text: &str) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
 }
@@ -34,13 +40,14 @@ fn build_chunked_body(bytes: impl Into<Vec<u8>>) -> Body {
 }
 
 #[test]
-fn applies_one_limit_to_plain_chunked_and_gzip_bodies() {
+fn applies_one_limit_to_plain_chunked_and_compressed_bodies() {
     let server = TestServer::start_with(&[]);
     let post_all_encodings = |text: &str| {
         [
             post_echo(&server, "identity", text.to_owned()),
             post_echo(&server, "identity", build_chunked_body(text)),
             post_echo(&server, "gzip", compress_gzip(text)),
+            post_echo(&server, "deflate", compress_deflate(text)),
         ]
     };
     for text in [String::new(), "x".repeat(LIMIT)] {
@@ -55,7 +62,7 @@ fn applies_one_limit_to_plain_chunked_and_gzip_bodies() {
 }
 
 #[test]
-fn reads_concatenated_gzip_and_rejects_corrupt_gzip() {
+fn reads_concatenated_gzip_and_rejects_corrupt_bodies() {
     let server = TestServer::start_with(&[]);
     assert_eq!(
         post_echo(
@@ -71,7 +78,26 @@ fn reads_concatenated_gzip_and_rejects_corrupt_gzip() {
     post_echo(&server, "gzip", compressed[..compressed.len() - 3].to_vec())
         .assert_problem(400, "bad_request");
     post_echo(&server, "gzip", "species,cp").assert_problem(400, "bad_request");
-    post_echo(&server, "br", "species,cp").assert_problem(415, "unsupported_encoding");
+    post_echo(&server, "deflate", "species,cp").assert_problem(400, "bad_request");
+}
+
+#[test]
+fn lists_supported_codings_in_415() {
+    let response = post_echo(&TestServer::start_with(&[]), "br", "species,cp");
+    response.assert_problem(415, "unsupported_encoding");
+    assert_eq!(response.get_header("accept-encoding"), "gzip, deflate");
+}
+
+#[test]
+fn limits_compressed_size_of_body_that_decompresses_to_nothing() {
+    let members = compress_gzip("").repeat(LIMIT / 10);
+    assert!(members.len() > LIMIT);
+    post_echo(
+        &TestServer::start_with(&[]),
+        "gzip",
+        build_chunked_body(members),
+    )
+    .assert_problem(413, "too_large");
 }
 
 #[test]

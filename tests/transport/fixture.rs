@@ -10,7 +10,7 @@ use axum::extract::State;
 use axum::routing::{get, post};
 use bytes::Bytes;
 use evocp::config::SettingsBuilder;
-use evocp::http::Application;
+use evocp::http::apply_middleware;
 use evocp::http::extract::{Path, Query, RequestBody};
 use evocp::problem::Problem;
 use reqwest::Method;
@@ -57,7 +57,7 @@ impl TestServer {
             let _event = DropEvent(event_sender, "stopped");
             evocp::server::serve_connections(
                 listener,
-                Application::new(router, document, &[]),
+                apply_middleware(router, document, &[]),
                 &settings,
                 shutdown,
             )

@@ -4,8 +4,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, OptionalFromRequestParts};
-use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
+use headers::authorization::Bearer;
+use headers::{Authorization, HeaderMapExt};
 
 use crate::http::state::AppState;
 use crate::problem::message::{Message, message};
@@ -27,8 +28,9 @@ impl FromRequestParts<Arc<AppState>> for Authorized {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &Arc<AppState>) -> Result<Self, Problem> {
-        let token = get_bearer_token(parts).ok_or_else(Self::build_missing_problem)?;
-        match state.tokens.verify_token(token).await {
+        let header = parts.headers.typed_get::<Authorization<Bearer>>();
+        let header = header.ok_or_else(Self::build_missing_problem)?;
+        match state.tokens.verify_token(header.token()).await {
             true => Ok(Self(())),
             false => Err(build_problem(
                 message!(invalid_token: "The token is invalid."),
@@ -45,8 +47,8 @@ impl OptionalFromRequestParts<Arc<AppState>> for Authorized {
         parts: &mut Parts,
         state: &Arc<AppState>,
     ) -> Result<Option<Self>, Infallible> {
-        Ok(match get_bearer_token(parts) {
-            Some(token) if state.tokens.verify_token(token).await => Some(Self(())),
+        Ok(match parts.headers.typed_get::<Authorization<Bearer>>() {
+            Some(header) if state.tokens.verify_token(header.token()).await => Some(Self(())),
             _ => None,
         })
     }
@@ -58,10 +60,4 @@ fn build_problem(cause: Message) -> Problem {
          line of the service's token file (evocp.token by default)."
     );
     Problem::new(Code::Unauthorized, cause.with_sentence(remedy))
-}
-
-fn get_bearer_token(parts: &Parts) -> Option<&str> {
-    let credentials = parts.headers.get(AUTHORIZATION)?.to_str().ok()?;
-    let (scheme, token) = credentials.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

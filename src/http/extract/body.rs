@@ -1,4 +1,7 @@
-//! Reads a request body within a size limit, and decompresses gzip.
+//! Reads a request body within a size limit, and decompresses it.
+//!
+//! tower-http's decompression is not used: it does not yield within a chunk, and it hides the
+//! compressed size from the route that has the limit.
 
 use std::error::Error;
 use std::num::NonZeroUsize;
@@ -6,7 +9,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::{io, iter};
 
-use async_compression::tokio::bufread::GzipDecoder;
+use async_compression::tokio::bufread::{GzipDecoder, ZlibDecoder};
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::HeaderMap;
@@ -14,21 +17,28 @@ use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use tokio::task::yield_now;
+use tokio_util::either::Either;
 use tokio_util::io::{ReaderStream, StreamReader};
 
 use crate::http::fairness::Client;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 
-/// Maximum input and output of the gzip decoder before its task yields.
+/// Maximum input and output of a decoder before its task yields.
 const COMPRESSED_CHUNK_BYTES: usize = 8 * 1024;
 const DECOMPRESSED_CHUNK_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Copy)]
+enum RequestCoding {
+    Gzip,
+    Deflate,
+}
 
 /// An unread body with the request's headers. It must be a handler's last argument.
 pub struct RequestBody {
     headers: HeaderMap,
     body: Body,
-    is_gzip: bool,
+    coding: Option<RequestCoding>,
     pub client: Client,
 }
 
@@ -38,23 +48,25 @@ impl<S: Sync> FromRequest<S> for RequestBody {
     async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
         let (mut parts, body) = request.into_parts();
         let client = Client::from_request_parts(&mut parts, state).await?;
-        let encoding = parts.headers.get(CONTENT_ENCODING);
-        let is_gzip = match encoding
-            .map(|name| name.as_bytes().to_ascii_lowercase())
-            .as_deref()
-        {
-            None | Some(b"identity") => false,
-            Some(b"gzip" | b"x-gzip") => true,
+        let name = parts
+            .headers
+            .get(CONTENT_ENCODING)
+            .map(|name| name.as_bytes().to_ascii_lowercase());
+        let coding = match name.as_deref() {
+            None | Some(b"identity") => None,
+            Some(b"gzip" | b"x-gzip") => Some(RequestCoding::Gzip),
+            Some(b"deflate") => Some(RequestCoding::Deflate),
             Some(_) => {
-                let message =
-                    message!("Send the body uncompressed, or with `Content-Encoding: gzip`.");
+                let message = message!(
+                    "Send the body uncompressed, or with `Content-Encoding: gzip` or `deflate`."
+                );
                 return Err(Problem::new(Code::UnsupportedEncoding, message));
             }
         };
         Ok(Self {
             headers: parts.headers,
             body,
-            is_gzip,
+            coding,
             client,
         })
     }
@@ -72,7 +84,10 @@ impl RequestBody {
 
     /// Returns the length in bytes, or `None` if the body is chunked or compressed.
     pub fn get_length(&self) -> Option<u64> {
-        self.body.size_hint().exact().filter(|_| !self.is_gzip)
+        self.body
+            .size_hint()
+            .exact()
+            .filter(|_| self.coding.is_none())
     }
 
     /// Fails if `Content-Length` exceeds `limit` bytes. The stream yields any later error.
@@ -81,15 +96,15 @@ impl RequestBody {
             return Err(build_too_large_problem(limit));
         }
         let raw_stream = BodyStream::new(self.body, limit);
-        if !self.is_gzip {
+        let Some(coding) = self.coding else {
             return Ok(raw_stream);
-        }
-        // The compressed size is limited too, since an endless gzip stream can decompress to nothing.
-        Ok(BodyStream::new(decode_gzip(raw_stream), limit))
+        };
+        // The compressed size is limited too, since an endless stream can decompress to nothing.
+        Ok(BodyStream::new(decompress_body(raw_stream, coding), limit))
     }
 }
 
-fn decode_gzip(compressed: BodyStream) -> Body {
+fn decompress_body(compressed: BodyStream, coding: RequestCoding) -> Body {
     let split_chunk = |chunk: Bytes| {
         let slices = chunk
             .chunks(COMPRESSED_CHUNK_BYTES)
@@ -100,13 +115,20 @@ fn decode_gzip(compressed: BodyStream) -> Body {
         .map_err(io::Error::other)
         .map_ok(split_chunk)
         .try_flatten();
-    let mut decoder = GzipDecoder::new(StreamReader::new(input.then(yield_with)));
-    decoder.multiple_members(true);
+    let input = StreamReader::new(input.then(yield_with));
+    let decoder = match coding {
+        RequestCoding::Gzip => {
+            let mut decoder = GzipDecoder::new(input);
+            decoder.multiple_members(true);
+            Either::Left(decoder)
+        }
+        RequestCoding::Deflate => Either::Right(ZlibDecoder::new(input)),
+    };
     let output = ReaderStream::with_capacity(decoder, DECOMPRESSED_CHUNK_BYTES);
     Body::from_stream(output.then(yield_with).map_err(|error| {
         error.downcast().unwrap_or_else(|error| {
             let cause = error.to_string();
-            let message = message!(invalid_gzip: "The body is not valid gzip ({cause}).", cause);
+            let message = message!(invalid_gzip: "The body does not match its `Content-Encoding` ({cause}).", cause);
             Problem::new(Code::BadRequest, message)
         })
     }))
@@ -133,7 +155,7 @@ impl BodyStream {
         }
     }
 
-    /// Fails if the body exceeds its limit, is too slow, is truncated or is invalid gzip.
+    /// Fails if the body exceeds its limit, is too slow, is truncated or cannot be decompressed.
     pub async fn read_to_end(mut self) -> Result<Bytes, Problem> {
         let first = self.try_next().await?.unwrap_or_default();
         if self.body.is_end_stream() {

@@ -1,21 +1,25 @@
-//! Request metrics and logs. Labels come from the router, so a client cannot add series.
+//! Request ids, metrics and logs. Labels come from the router, so a client cannot add series.
 
-use std::cell::RefCell;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::extract::Request;
-use axum::http::{HeaderValue, Method, StatusCode, Uri};
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode};
+use axum::middleware::Next;
 use axum::response::Response;
-use metrics::{Counter, Histogram, counter, describe_counter, describe_histogram, histogram};
+use metrics::{counter, describe_counter, describe_histogram, histogram};
 use parking_lot::Mutex;
 use tracing::Level;
 use utoipa::openapi::OpenApi;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::SecurityRequirement;
+use uuid::Uuid;
 
 use crate::problem::{Code, Problem};
 
+pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const MAX_REQUEST_ID_LENGTH: usize = 128;
 const REQUESTS: &str = "evocp_http_requests_total";
 const DURATION: &str = "evocp_http_request_duration_seconds";
 const ERRORS: &str = "evocp_errors_total";
@@ -25,37 +29,6 @@ const MAX_LOGGED_METHOD_BYTES: usize = 16;
 const MAX_LOGGED_PATH_BYTES: usize = 256;
 /// Applies to each kind of line that an anonymous client can cause.
 const MAX_LINES_PER_SECOND: u32 = 10;
-
-thread_local! {
-    /// Caches metric handles, since a lookup by labels allocates and takes a lock.
-    static SERIES: RefCell<Vec<Series>> = const { RefCell::new(Vec::new()) };
-}
-
-struct Series {
-    status: StatusCode,
-    method: String,
-    route: String,
-    is_protected: bool,
-    requests: Counter,
-    duration: Histogram,
-}
-
-/// A request in flight.
-pub(super) struct RequestSpan {
-    method: Method,
-    uri: Uri,
-    start_time: Instant,
-}
-
-impl RequestSpan {
-    pub fn new(request: &Request) -> Self {
-        Self {
-            method: request.method().clone(),
-            uri: request.uri().clone(),
-            start_time: Instant::now(),
-        }
-    }
-}
 
 pub(super) struct Observer {
     document: OpenApi,
@@ -80,88 +53,83 @@ impl Observer {
             server_error_log: LogLimiter::default(),
         }
     }
+}
 
-    /// Logs a 5xx at `error`, a request to a protected route at `info`, and others at `debug`.
-    pub fn record_response(
-        &self,
-        span: &RequestSpan,
-        route: Option<&str>,
-        response: &Response,
-        request_id: &HeaderValue,
-    ) {
-        let (status, seconds) = (response.status(), span.start_time.elapsed().as_secs_f64());
-        // A 405 has no route, because its problem document replaces the router's response.
-        let (method, route) = match route {
-            Some(route) => (span.method.as_str(), route),
-            None => (UNMATCHED, UNMATCHED),
+/// Logs a 5xx at `error`, a request to a protected route at `info`, and others at `debug`.
+pub(super) async fn observe_request(
+    State(observer): State<Arc<Observer>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (method, uri) = (request.method().clone(), request.uri().clone());
+    let matched_path = request.extensions().get::<MatchedPath>().cloned();
+    let request_id = get_or_generate_request_id(&request);
+    let start_time = Instant::now();
+    let mut response = next.run(request).await;
+    let (status, seconds) = (response.status(), start_time.elapsed().as_secs_f64());
+
+    let has_handler = status != StatusCode::METHOD_NOT_ALLOWED && method != Method::OPTIONS;
+    let (method_label, route) = match &matched_path {
+        Some(path) if has_handler => (method.as_str(), path.as_str()),
+        _ => (UNMATCHED, UNMATCHED),
+    };
+    // The document's template of a plot has the suffix that the router cannot match.
+    let mut paths = observer.document.paths.paths.iter();
+    let entry = paths.find(|(template, _)| template.trim_end_matches(".svg") == route);
+    let route = entry.map_or(route, |(template, _)| template);
+    let mut labels = vec![
+        ("method", method_label.to_owned()),
+        ("route", route.replace("{*", "{")),
+    ];
+    histogram!(DURATION, &labels).record(seconds);
+    labels.push(("status", status.as_str().to_owned()));
+    counter!(REQUESTS, &labels).increment(1);
+    let code = response.extensions().get().map(Problem::get_code);
+    code.into_iter().for_each(count_error);
+
+    macro_rules! log_request {
+        ($level:expr, $suppressed_count:expr) => {
+            tracing::event!(
+                $level,
+                request_id = request_id.to_str().ok(),
+                method = truncate_bytes(method.as_str(), MAX_LOGGED_METHOD_BYTES),
+                path = truncate_bytes(uri.path(), MAX_LOGGED_PATH_BYTES),
+                status = status.as_u16(),
+                code = code.map(Code::as_str),
+                seconds,
+                suppressed = NonZeroU64::new($suppressed_count),
+                "request completed"
+            )
         };
-        let is_protected = SERIES.with_borrow_mut(|cache| {
-            let is_match =
-                |it: &Series| it.status == status && it.route == route && it.method == method;
-            let series = match cache.iter().position(is_match) {
-                Some(index) => &cache[index],
-                None => cache.push_mut(self.register_series(method, route, status)),
-            };
-            series.requests.increment(1);
-            series.duration.record(seconds);
-            series.is_protected
-        });
-        let code = response.extensions().get().map(Problem::get_code);
-        code.into_iter().for_each(count_error);
-
-        macro_rules! log_request {
-            ($level:expr, $suppressed_count:expr) => {
-                tracing::event!(
-                    $level,
-                    request_id = request_id.to_str().ok(),
-                    method = truncate_bytes(span.method.as_str(), MAX_LOGGED_METHOD_BYTES),
-                    path = truncate_bytes(span.uri.path(), MAX_LOGGED_PATH_BYTES),
-                    status = status.as_u16(),
-                    code = code.map(Code::as_str),
-                    seconds,
-                    suppressed = NonZeroU64::new($suppressed_count),
-                    "request completed"
-                )
-            };
-        }
-        if status.is_server_error() {
-            if let Some(suppressed_count) = self.server_error_log.admit_line() {
-                log_request!(Level::ERROR, suppressed_count);
-            }
-        } else if status == StatusCode::UNAUTHORIZED {
-            if let Some(suppressed_count) = self.unauthorized_log.admit_line() {
-                log_request!(Level::INFO, suppressed_count);
-            }
-        } else if is_protected {
-            log_request!(Level::INFO, 0);
-        } else {
-            log_request!(Level::DEBUG, 0);
-        }
     }
-
-    fn register_series(&self, method: &str, route: &str, status: StatusCode) -> Series {
-        // The document's template of a plot has the suffix that the router cannot match.
-        let mut paths = self.document.paths.paths.iter();
-        let entry = paths.find(|(template, _)| template.trim_end_matches(".svg") == route);
-        let label = entry
-            .map_or(route, |(template, _)| template)
-            .replace("{*", "{");
-        let mut operations = entry
-            .iter()
-            .flat_map(|(_, item)| [&item.get, &item.post])
-            .flatten();
-        let mut labels = vec![("method", method.to_owned()), ("route", label)];
-        let duration = histogram!(DURATION, &labels);
-        labels.push(("status", status.as_str().to_owned()));
-        Series {
-            status,
-            method: method.to_owned(),
-            route: route.to_owned(),
-            is_protected: operations.any(requires_token),
-            requests: counter!(REQUESTS, &labels),
-            duration,
+    if status.is_server_error() {
+        if let Some(suppressed_count) = observer.server_error_log.admit_line() {
+            log_request!(Level::ERROR, suppressed_count);
         }
+    } else if status == StatusCode::UNAUTHORIZED {
+        if let Some(suppressed_count) = observer.unauthorized_log.admit_line() {
+            log_request!(Level::INFO, suppressed_count);
+        }
+    } else if entry.is_some_and(|(_, item)| item.get.iter().chain(&item.post).any(requires_token)) {
+        log_request!(Level::INFO, 0);
+    } else {
+        log_request!(Level::DEBUG, 0);
     }
+    response.headers_mut().insert(REQUEST_ID, request_id);
+    response
+}
+
+/// Keeps the id from a proxy or the client if it is safe to log.
+fn get_or_generate_request_id(request: &Request) -> HeaderValue {
+    if let Some(id) = request.headers().get(REQUEST_ID)
+        && (1..=MAX_REQUEST_ID_LENGTH).contains(&id.len())
+        && id.as_bytes().iter().all(u8::is_ascii_graphic)
+    {
+        return id.clone();
+    }
+    let mut buffer = Uuid::encode_buffer();
+    let id = Uuid::new_v4().simple().encode_lower(&mut buffer);
+    HeaderValue::from_str(id).unwrap_or(HeaderValue::from_static("unknown"))
 }
 
 pub fn count_error(code: Code) {

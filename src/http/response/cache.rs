@@ -4,12 +4,13 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
+use headers::{HeaderMapExt, IfNoneMatch};
 use serde::Serialize;
 use tokio::task::spawn_blocking;
 
@@ -77,11 +78,12 @@ pub fn respond_with_json_etag(
     Ok(respond_with_etag(request_headers, "application/json", json))
 }
 
-/// The tag is a hash of the body, so replicas agree on it.
+/// The tag is a hash of the body, so replicas agree on it. It is weak, since compression changes
+/// the bytes.
 fn compute_tag(body: &[u8]) -> String {
     let mut hasher = DefaultHasher::new();
     hasher.write(body);
-    format!("\"{:016x}\"", hasher.finish())
+    format!("W/\"{:016x}\"", hasher.finish())
 }
 
 fn respond_unless_fresh(
@@ -90,17 +92,10 @@ fn respond_unless_fresh(
     content_type: &'static str,
     body: impl IntoResponse,
 ) -> Response {
-    let lists = request_headers
-        .get_all(IF_NONE_MATCH)
-        .iter()
-        .flat_map(|list| list.to_str());
-    let mut tags = lists.flat_map(|list| list.split(',')).map(str::trim);
-    let is_fresh = tags.any(|other| other == "*" || other.trim_start_matches("W/") == tag);
-    // The tag is weak, since compression changes the bytes.
-    let headers = [
-        (ETAG, format!("W/{tag}")),
-        (CACHE_CONTROL, "no-cache".to_owned()),
-    ];
+    let condition = request_headers.typed_get::<IfNoneMatch>();
+    let is_fresh = (condition.zip(tag.parse().ok()))
+        .is_some_and(|(condition, tag)| !condition.precondition_passes(&tag));
+    let headers = [(ETAG, tag), (CACHE_CONTROL, "no-cache")];
     match is_fresh {
         true => (StatusCode::NOT_MODIFIED, headers).into_response(),
         false => (headers, [(CONTENT_TYPE, content_type)], body).into_response(),

@@ -3,13 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::model::ScoredCounts;
 use super::warning::Warning;
 use crate::dataset::is_spreadsheet_formula;
 use crate::problem::{Problem, RowErrorFormatter};
 use crate::regression::RegressionMetrics;
 use crate::service::evaluate::{Comparison, Residual};
 use crate::service::input::ColumnMapping;
+use crate::service::model::ScoredCounts;
 
 /// A model's metrics on labelled rows.
 #[derive(Serialize, ToSchema)]

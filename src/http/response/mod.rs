@@ -7,6 +7,7 @@ pub mod model;
 mod number;
 pub mod plan;
 pub mod prediction;
+mod problem;
 pub mod projection;
 pub mod sink;
 pub mod species;

@@ -4,46 +4,7 @@ use crate::pokemon::MIN_CP;
 pub use crate::problem::Warning;
 use crate::problem::message::{Count, message};
 use crate::service::input::{ImpossibleCp, IncompleteRow};
-use crate::service::model::StoredWarning;
 use crate::service::warning::{Truncated, WarningCode};
-
-impl Warning {
-    pub fn to_stored(&self) -> StoredWarning {
-        let Self {
-            code,
-            detail,
-            params,
-            field,
-            line,
-        } = self.clone();
-        StoredWarning {
-            code,
-            detail,
-            params,
-            field,
-            line,
-        }
-    }
-}
-
-impl From<StoredWarning> for Warning {
-    fn from(warning: StoredWarning) -> Self {
-        let StoredWarning {
-            code,
-            detail,
-            params,
-            field,
-            line,
-        } = warning;
-        Self {
-            code,
-            detail,
-            params,
-            field,
-            line,
-        }
-    }
-}
 
 /// Returns a warning for each listed item and, if there are more, a last one with their total.
 pub fn describe_truncated<T>(

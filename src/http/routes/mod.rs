@@ -21,7 +21,6 @@ use axum::routing::get;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-pub(crate) use self::predict::predict;
 use super::state::AppState;
 
 /// Each registration adds both a route and its entry in the OpenAPI document.

@@ -17,7 +17,6 @@ use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadPa
 use crate::http::extract::{Authorized, NoParameters, Query, RequestBody};
 use crate::http::response::model::ModelView;
 use crate::http::response::training::{PresetList, describe_training_warnings};
-use crate::http::response::warning::Warning;
 use crate::http::state::AppState;
 use crate::problem::message::truncate_text;
 use crate::problem::{Problem, describe_training_error};
@@ -25,6 +24,7 @@ use crate::regression::{Lambda, OutlierPolicy};
 use crate::service::input::ColumnMapping;
 use crate::service::model::ModelName;
 use crate::service::train::{self, TrainingRequest};
+use crate::store::DefaultPolicy;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -116,16 +116,19 @@ pub(super) async fn train_model(
             let (mut model, warnings) = train::train_model(context, presets, request, is_cancelled)
                 .map_err(|error| describe_training_error(error, &context.game))?;
             let warnings = describe_training_warnings(warnings, &context.game);
-            model.report.details.warnings = warnings.iter().map(Warning::to_stored).collect();
+            model.report.details.warnings = warnings;
             model.report.details.file_name = file_name.map(|name| truncate_text(&name).to_string());
             Ok(model)
         })
     });
-    let insertion =
-        state
-            .service
-            .registry
-            .insert_model(training.await?, name, activate == Some(true));
+    let policy = match activate {
+        Some(true) => DefaultPolicy::Replace,
+        _ => DefaultPolicy::Keep,
+    };
+    let insertion = state
+        .service
+        .registry
+        .insert_model(training.await?, name, policy);
     let model = ModelView::from(insertion.await?);
     let location = format!("/models/{}", model.entry.id);
     Ok((StatusCode::CREATED, [(LOCATION, location)], Json(model)).into_response())

@@ -85,13 +85,13 @@ pub(super) async fn import_model(
     let body = body.into_stream(state.settings.limits.import_bytes)?;
     let permit = state.training_limiter.acquire_permit().await?;
     let (json, context) = (body.read_to_end().await?, state.service.context.clone());
-    let parse = permit.run_blocking(move |_| Ok(NewModel::parse_document(&json, &context)?));
+    let parse = permit.run_blocking(move |_| NewModel::parse_document(&json, &context));
     let imported = state.service.registry.import_model(parse.await?).await?;
     let status = match imported.is_new {
         true => StatusCode::CREATED,
         false => StatusCode::OK,
     };
-    let location = [(LOCATION, format!("/models/{}", imported.model.id))];
+    let location = [(LOCATION, format!("/models/{}", imported.model.entry.id))];
     let respond = move || (status, location, Json(ModelView::from(imported.model))).into_response();
     spawn_blocking(respond).await.map_err(Problem::log_internal)
 }

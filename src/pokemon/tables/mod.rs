@@ -33,7 +33,6 @@ pub(super) fn load_tables(directory: Option<&Path>) -> Result<Tables, TableError
         GameVersion::July2016,
         &mut table,
     )?;
-    table.merge_families();
     Ok(Tables {
         species: table.species,
         names: table.names,

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use csv::StringRecord;
 use serde::Deserialize;
@@ -22,8 +22,6 @@ pub struct TableError {
 pub(super) struct Table {
     file: &'static str,
     built_in: &'static str,
-    /// If a directory lacks the file, the built-in table applies.
-    is_optional: bool,
 }
 
 macro_rules! table {
@@ -31,7 +29,6 @@ macro_rules! table {
         Table {
             file: $file,
             built_in: include_str!(concat!("../../../data/", $file)),
-            is_optional: false,
         }
     };
 }
@@ -44,10 +41,7 @@ impl Table {
     pub const NAMES: Self = table!("names.csv");
     pub const REGIONS: Self = table!("regions.csv");
     pub const LEVELS: Self = table!("levels.csv");
-    pub const POWER_UPS: Self = Self {
-        is_optional: true,
-        ..table!("power-ups.csv")
-    };
+    pub const POWER_UPS: Self = table!("power-ups.csv");
 }
 
 pub(super) struct TableSource<'a> {
@@ -81,9 +75,6 @@ impl<'a> TableSource<'a> {
         {
             None => Cow::Borrowed(table.built_in),
             Some(Ok(text)) => Cow::Owned(text),
-            Some(Err(error)) if table.is_optional && error.kind() == io::ErrorKind::NotFound => {
-                Cow::Borrowed(table.built_in)
-            }
             Some(Err(error)) => return Err(self.build_error(table, None, error)),
         };
         self.hasher.update(text.as_bytes());

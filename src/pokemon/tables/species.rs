@@ -31,7 +31,7 @@ struct SpeciesRow<'a> {
     weight: f64,
     height: f64,
     form_names: &'a str,
-    family: Option<&'a str>,
+    family: &'a str,
     ambiguous: Option<bool>,
 }
 
@@ -85,26 +85,6 @@ impl SpeciesTable {
             .get(id)
             .copied()
             .ok_or_else(|| format!("species.csv has no `{id}`"))
-    }
-
-    /// Merges the families of species that an evolution connects, so a table may omit `family`.
-    pub fn merge_families(&mut self) {
-        for index in 0..self.species.len() {
-            for step in 0..self.species[index]
-                .list_all_evolutions(GameVersion::Current)
-                .len()
-            {
-                let from = &self.species[index];
-                let to = &self.species[from.list_all_evolutions(GameVersion::Current)[step]
-                    .to
-                    .to_index()];
-                let (kept, merged) = (from.family.min(to.family), from.family.max(to.family));
-                if kept != merged {
-                    let members = self.species.iter_mut().filter(|it| it.family == merged);
-                    members.for_each(|member| member.family = kept);
-                }
-            }
-        }
     }
 
     fn add_species(
@@ -164,13 +144,8 @@ impl SpeciesTable {
             self.names.add_form_name(name, index)?;
         }
 
-        let family = match (family, self.species.last()) {
-            (Some(id), _) => self
-                .find_species(id)
-                .map_err(|_| "`family` must be the id of this row or an earlier one")?,
-            (None, Some(previous)) if previous.dex == dex => previous.family,
-            (None, _) => index,
-        };
+        let family = (self.find_species(family))
+            .map_err(|_| "`family` must be the id of this row or an earlier one")?;
         let versions = [Some(VersionData::new(read_stats(row)?)), None];
         let (id, form) = (id.into(), form.map(Into::into));
         self.species.push(Species {

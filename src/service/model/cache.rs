@@ -1,13 +1,14 @@
 //! Keeps the most recently used predictors in memory, up to `limits.model_cache_bytes`.
 
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use hashlink::LruCache;
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
 use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
 use super::entry::{CatalogEntry, ModelSource};
-use super::error::{ModelError, run_blocking};
 use super::resident::{LoadedModel, Model};
 use crate::service::context::ServiceContext;
 use crate::store::{ModelCorruption, Store, StoreError};
@@ -19,28 +20,22 @@ const MEMORY_PER_MODEL: usize = 2048;
 const LOAD_COUNTER: &str = "evocp_model_loads_total";
 
 pub(super) struct ModelCache {
-    contents: std::sync::Mutex<Contents>,
+    /// Each model, with its estimated size in bytes.
+    models: Cache<u64, (Arc<Model>, u32)>,
     context: Arc<ServiceContext>,
     /// One load at a time, so that misses cannot occupy every database connection or core.
     load_lock: Arc<Mutex<()>>,
 }
 
-struct Contents {
-    /// Each model, with its estimated size in bytes.
-    models: LruCache<u64, (Arc<Model>, usize)>,
-    total_bytes: usize,
-}
-
 impl ModelCache {
     pub fn new(context: Arc<ServiceContext>) -> Self {
         metrics::counter!(LOAD_COUNTER).increment(0);
-        let models = LruCache::new_unbounded();
         Self {
-            contents: Contents {
-                models,
-                total_bytes: 0,
-            }
-            .into(),
+            models: Cache::builder()
+                .eviction_policy(EvictionPolicy::lru())
+                .max_capacity(context.limits.model_cache_bytes.get() as u64)
+                .weigher(|_, &(_, byte_count)| byte_count)
+                .build(),
             context,
             load_lock: Arc::default(),
         }
@@ -54,9 +49,7 @@ impl ModelCache {
     pub fn get_model(&self, entry: &CatalogEntry) -> Option<Arc<Model>> {
         match &entry.source {
             ModelSource::BuiltIn(model) => Some(model.clone()),
-            ModelSource::Stored { cache_key } => {
-                Some(self.lock_contents().models.get(cache_key)?.0.clone())
-            }
+            ModelSource::Stored { cache_key } => Some(self.models.get(cache_key)?.0),
         }
     }
 
@@ -75,37 +68,20 @@ impl ModelCache {
             loaded,
         });
         if let ModelSource::Stored { cache_key } = entry.source {
-            let byte_count = MEMORY_PER_MODEL + MEMORY_PER_JSON_BYTE * json.len();
-            let mut contents = self.lock_contents();
-            let replaced = contents
-                .models
-                .insert(cache_key, (model.clone(), byte_count));
-            contents.total_bytes += byte_count;
-            contents.total_bytes -= replaced.map_or(0, |(_, byte_count)| byte_count);
-            // Freed after the lock is released.
-            let mut evicted = Vec::new();
-            while contents.total_bytes > self.context.limits.model_cache_bytes.get()
-                && contents.models.len() > 1
-                && let Some((_, (model, byte_count))) = contents.models.remove_lru()
-            {
-                contents.total_bytes -= byte_count;
-                evicted.push(model);
-            }
-            drop(contents);
+            let byte_count = (MEMORY_PER_MODEL + MEMORY_PER_JSON_BYTE * json.len())
+                .min(self.context.limits.model_cache_bytes.get());
+            let weight = byte_count.try_into().unwrap_or(u32::MAX);
+            self.models.insert(cache_key, (model.clone(), weight));
+            // Evicts now, not after dozens of further insertions.
+            self.models.run_pending_tasks();
         }
         model
     }
 
     pub fn remove_model(&self, entry: &CatalogEntry) {
         if let ModelSource::Stored { cache_key } = &entry.source {
-            let mut contents = self.lock_contents();
-            let removed = contents.models.remove(cache_key);
-            contents.total_bytes -= removed.map_or(0, |(_, byte_count)| byte_count);
+            self.models.invalidate(cache_key);
         }
-    }
-
-    fn lock_contents(&self) -> MutexGuard<'_, Contents> {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Like [`Self::load_model`], but waits for earlier calls, for at most `limits.database_seconds`.
@@ -113,12 +89,12 @@ impl ModelCache {
         self: &Arc<Self>,
         entry: &Arc<CatalogEntry>,
         store: &Store,
-    ) -> Result<Arc<Model>, ModelError> {
+    ) -> Result<Arc<Model>, StoreError> {
         let lock = timeout(
             self.context.limits.database_seconds.to_duration(),
             self.load_lock.clone().lock_owned(),
         );
-        let guard = lock.await.map_err(StoreError::from)?;
+        let guard = lock.await?;
         self.load_model(entry, store, Some(guard)).await
     }
 
@@ -129,7 +105,7 @@ impl ModelCache {
         entry: &Arc<CatalogEntry>,
         store: &Store,
         guard: Option<OwnedMutexGuard<()>>,
-    ) -> Result<Arc<Model>, ModelError> {
+    ) -> Result<Arc<Model>, StoreError> {
         if let Some(model) = self.get_model(entry) {
             return Ok(model);
         }
@@ -137,10 +113,10 @@ impl ModelCache {
         let json = store.read_predictor(&entry.id).await?;
         metrics::counter!(LOAD_COUNTER).increment(1);
         let (cache, entry) = (self.clone(), entry.clone());
-        run_blocking(move || {
+        let parse = spawn_blocking(move || {
             let _guard = guard;
-            Ok(cache.insert_model(&entry, &json))
-        })
-        .await
+            cache.insert_model(&entry, &json)
+        });
+        Ok(parse.await.map_err(std::io::Error::from)?)
     }
 }

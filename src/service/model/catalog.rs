@@ -7,9 +7,10 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::entry::CatalogEntry;
-use super::error::ModelError;
 use super::name::DEFAULT_REFERENCE;
 use super::resident::Model;
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Problem};
 
 /// The sort order of a list of entries.
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
@@ -80,29 +81,34 @@ impl Catalog {
     }
 
     /// Returns the model with this id, the newest with this name, or the default.
-    pub fn find_entry(&self, reference: &str) -> Result<&Arc<CatalogEntry>, ModelError> {
+    pub fn find_entry(&self, reference: &str) -> Result<&Arc<CatalogEntry>, Problem> {
         let (index, reference) = match reference {
             DEFAULT_REFERENCE => (self.default_index, &*self.default_id),
             _ => (self.indexes.get(reference).copied(), reference),
         };
         let entry = index.and_then(|index| self.entries.get(index));
-        entry.ok_or_else(|| ModelError::NotFound {
-            reference: reference.to_owned(),
+        entry.ok_or_else(|| {
+            let message = message!(
+                "No model has the id or name {model}. GET /models lists them.",
+                model = Quoted(reference)
+            );
+            Problem::new(Code::ModelNotFound, message).with_field("model")
         })
     }
 
     /// Like [`Self::find_entry`], but rejects a name that several models have.
-    pub(super) fn find_unique_entry(
-        &self,
-        reference: &str,
-    ) -> Result<&Arc<CatalogEntry>, ModelError> {
+    pub(super) fn find_unique_entry(&self, reference: &str) -> Result<&Arc<CatalogEntry>, Problem> {
         let ids: Vec<_> = (self.entries.iter())
             .filter(|entry| entry.name.as_deref() == Some(reference))
             .map(|entry| entry.id.clone())
             .collect();
         if ids.len() > 1 {
-            let name = reference.to_owned();
-            return Err(ModelError::AmbiguousName { name, ids });
+            let message = message!(
+                "Several models are named {name}: {ids}. Use one of their ids.",
+                name = Quoted(reference),
+                ids = List::with_and(ids)
+            );
+            return Err(Problem::new(Code::AmbiguousModel, message));
         }
         self.find_entry(reference)
     }

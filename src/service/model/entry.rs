@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
 
-use super::error::ModelError;
 use super::resident::Model;
 use super::stored::StoredSummary;
 use crate::pokemon::GameVersion;
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
 use crate::service::context::ServiceContext;
 use crate::service::input::{CP_NEW, KnownField};
-use crate::store::{ModelCorruption, ModelRecord};
+use crate::store::{ModelCorruption, ModelRecord, StoreError};
 
 pub struct CatalogEntry {
     pub id: Arc<str>,
@@ -60,7 +61,6 @@ impl CatalogEntry {
 
     /// Returns the entry, and the JSON of the predictor if `record` has it.
     pub(super) fn from_record(record: ModelRecord) -> (Self, Option<String>) {
-        static NEXT_CACHE_KEY: AtomicU64 = AtomicU64::new(0);
         let mut predictor = None;
         let metadata = record.payload.and_then(|payload| {
             let summary =
@@ -75,19 +75,31 @@ impl CatalogEntry {
         if let Err(corruption) = &metadata {
             tracing::error!(model = record.id, "a model cannot be read: {corruption}");
         }
+        (
+            Self::new_stored(record.id, record.name, metadata),
+            predictor,
+        )
+    }
+
+    pub(super) fn new_stored(
+        id: String,
+        name: Option<String>,
+        metadata: Result<ModelMetadata, ModelCorruption>,
+    ) -> Self {
+        static NEXT_CACHE_KEY: AtomicU64 = AtomicU64::new(0);
         let cache_key = NEXT_CACHE_KEY.fetch_add(1, Ordering::Relaxed);
-        let entry = Self {
-            id: record.id.into(),
-            name: record.name.map(Arc::from),
+        Self {
+            id: id.into(),
+            name: name.map(Arc::from),
             metadata,
             source: ModelSource::Stored { cache_key },
-        };
-        (entry, predictor)
+        }
     }
 
     /// Fails if the stored model is corrupt.
-    pub fn get_metadata(&self) -> Result<&ModelMetadata, ModelError> {
-        (self.metadata.as_ref()).map_err(|&cause| ModelError::new_corrupt(&self.id, cause))
+    pub fn get_metadata(&self) -> Result<&ModelMetadata, StoreError> {
+        (self.metadata.as_ref())
+            .map_err(|&cause| StoreError::CorruptModel(self.id.to_string(), cause))
     }
 
     pub fn is_built_in(&self) -> bool {
@@ -95,13 +107,15 @@ impl CatalogEntry {
     }
 
     /// Fails if the model is built in.
-    pub(super) fn check_stored(&self) -> Result<(), ModelError> {
-        match self.is_built_in() {
-            true => Err(ModelError::BuiltIn {
-                id: self.id.clone(),
-            }),
-            false => Ok(()),
+    pub(super) fn check_stored(&self) -> Result<(), Problem> {
+        if self.is_built_in() {
+            let message = message!(
+                "{model} is built in. Only trained models can be deleted or exported.",
+                model = Quoted(&self.id)
+            );
+            return Err(Problem::new(Code::ModelIsBuiltIn, message));
         }
+        Ok(())
     }
 
     pub(super) fn get_sort_key(&self) -> impl Ord + use<> {

@@ -3,25 +3,34 @@
 mod cache;
 mod catalog;
 mod entry;
-mod error;
 mod name;
 mod operations;
 mod predictor;
 mod registry;
 mod report;
 mod resident;
-pub mod stored;
+mod stored;
 mod stored_validation;
 mod transfer;
 
 pub use self::catalog::{Catalog, ModelOrder};
 pub use self::entry::{CatalogEntry, ModelMetadata};
-pub use self::error::{ImportError, ModelError, ModelNameError};
 pub use self::name::{DEFAULT_REFERENCE, ModelName};
-pub use self::operations::{ActivatedModel, ImportedModel, InsertedModel, LostSpecies};
+pub use self::operations::{ActivatedModel, ImportedModel, InsertedModel};
 pub use self::predictor::*;
 pub use self::registry::ModelRegistry;
 pub use self::report::ModelDetails;
 pub use self::resident::{LoadedModel, Model};
 pub use self::stored::*;
 pub use self::transfer::NewModel;
+pub use crate::problem::Problem as ModelError;
+
+use crate::problem::Problem;
+
+/// Runs `work` on a blocking thread. A panic becomes an internal error.
+async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    let result = tokio::task::spawn_blocking(work).await;
+    result.map_err(Problem::log_internal)?
+}

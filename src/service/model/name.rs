@@ -1,7 +1,8 @@
 //! Model ids and names, whose syntaxes are disjoint.
 
-use super::error::{ModelError, ModelNameError};
 use crate::pokemon::GameVersion;
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
 
 /// The reference that resolves to the default model.
 pub const DEFAULT_REFERENCE: &str = "default";
@@ -23,27 +24,31 @@ pub(super) fn has_id_syntax(text: &str) -> bool {
 pub struct ModelName(pub(super) String);
 
 impl TryFrom<String> for ModelName {
-    type Error = ModelError;
+    type Error = Problem;
 
-    fn try_from(name: String) -> Result<Self, ModelError> {
+    fn try_from(name: String) -> Result<Self, Problem> {
         let built_in_ids = GameVersion::ALL.map(GameVersion::get_model_id);
         let mut reserved_names = built_in_ids
             .into_iter()
             .chain([DEFAULT_REFERENCE, IMPORT_SEGMENT]);
-        let cause = if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) {
-            let max = MAX_NAME_LENGTH;
-            ModelNameError::InvalidLength { max }
+        let quoted = Quoted(&name);
+        let message = if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) {
+            message!(name_length: "The name {name} must have 1 to {max} characters.",
+                name = quoted, max = MAX_NAME_LENGTH)
         } else if name.trim() != name || name.contains(char::is_control) {
-            ModelNameError::InvalidCharacter
+            message!(name_character: "The name {name} must not contain a control character, or \
+                start or end with whitespace.", name = quoted)
         } else if name.contains('/') || name.chars().all(|c| c == '.') {
-            ModelNameError::PathSyntax
+            message!(name_path: "The name {name} must not contain `/` or consist of dots, because \
+                it is used in URL paths.", name = quoted)
         } else if reserved_names.any(|reserved| reserved.eq_ignore_ascii_case(&name)) {
-            ModelNameError::Reserved
+            message!(name_reserved: "The name {name} is reserved. Choose another.", name = quoted)
         } else if has_id_syntax(&name) {
-            ModelNameError::IdSyntax
+            message!(name_id: "The name {name} has the syntax of a model id. Choose another.",
+                name = quoted)
         } else {
             return Ok(Self(name));
         };
-        Err(ModelError::InvalidName { name, cause })
+        Err(Problem::new(Code::InvalidParameter, message).with_field("name"))
     }
 }

@@ -5,26 +5,25 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::entry::CatalogEntry;
-use super::error::{ModelError, run_blocking};
+use super::entry::{CatalogEntry, ModelMetadata};
 use super::name::{ModelName, generate_id};
 use super::predictor::Predictor;
 use super::registry::ModelRegistry;
 use super::report::ModelDetails;
-use super::stored::{StoredSummary, TrainedModel};
+use super::run_blocking;
+use super::stored::TrainedModel;
 use super::transfer::{NewModel, write_document};
 use crate::pokemon::{Game, GameVersion};
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::service::input::Grouping;
-use crate::store::StoreError;
+use crate::store::{DefaultPolicy, StoreError};
 
 pub struct InsertedModel {
-    pub id: String,
-    pub name: Option<String>,
-    pub created_at: Timestamp,
-    pub is_default: bool,
-    pub summary: StoredSummary,
+    pub entry: CatalogEntry,
     pub details: ModelDetails,
-    pub lost_species: Option<LostSpecies>,
+    /// The id of the default model after the insertion.
+    pub default_id: String,
 }
 
 pub struct ImportedModel {
@@ -35,48 +34,48 @@ pub struct ImportedModel {
 
 pub struct ActivatedModel {
     pub entry: Arc<CatalogEntry>,
-    pub lost_species: Option<LostSpecies>,
-}
-
-/// The species that the previous default predicts, and neither the new default nor `game` does.
-pub struct LostSpecies {
-    pub previous_default_id: Arc<str>,
-    /// Not empty.
-    pub names: Vec<String>,
+    pub warning: Option<Warning>,
 }
 
 impl ModelRegistry {
-    /// Stores `trained` under a new id, as the default if `activate`. Fails with
-    /// [`ModelError::WrongTarget`], and stores nothing, if it cannot be the default.
+    /// Stores `trained` under a new id. Fails, and stores nothing, if it is to be the default and
+    /// does not predict `cp_new`.
     pub async fn insert_model(
         &self,
         trained: TrainedModel,
         name: Option<ModelName>,
-        activate: bool,
-    ) -> Result<InsertedModel, ModelError> {
-        let lost_species = match activate {
-            true => self.check_new_default(&trained.predictor)?,
-            false => None,
+        policy: DefaultPolicy,
+    ) -> Result<InsertedModel, Problem> {
+        let warning = match policy {
+            DefaultPolicy::Replace => self.check_new_default(&trained.predictor)?,
+            DefaultPolicy::Keep => None,
         };
         let created_at = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-        let model =
-            run_blocking(move || Ok(NewModel::new(generate_id(), name, created_at, trained)?))
-                .await?;
-        self.store_model(&model, activate).await?;
-        Ok(InsertedModel::new(model, activate, lost_species))
+        let serialize = move || {
+            NewModel::new(generate_id(), name, created_at, trained).map_err(Problem::log_internal)
+        };
+        let model = run_blocking(serialize).await?;
+        self.store_model(&model, policy).await?;
+        let mut inserted = self.describe_insertion(model, policy);
+        inserted.details.stored.warnings.extend(warning);
+        Ok(inserted)
     }
 
-    /// Stores `model` under its own id. Fails with [`ModelError::IdConflict`] if a different model
-    /// has that id.
-    pub async fn import_model(&self, mut model: NewModel) -> Result<ImportedModel, ModelError> {
-        let id = model.serialized.id.clone();
-        let is_new = match self.store_model(&model, false).await {
+    /// Stores `model` under its own id. Fails if a different model has that id.
+    pub async fn import_model(&self, mut model: NewModel) -> Result<ImportedModel, Problem> {
+        let is_new = match self.store_model(&model, DefaultPolicy::Keep).await {
             Ok(()) => true,
-            Err(StoreError::AlreadyExists(_)) => {
-                let (stored, id) = (self.store.read_model(&id).await?, id.clone());
-                let compare = move || match model.equals_stored(stored)? {
-                    true => Ok(model),
-                    false => Err(ModelError::IdConflict { id }),
+            Err(StoreError::AlreadyExists(id)) => {
+                let stored = self.store.read_model(&id).await?;
+                let compare = move || {
+                    if model.equals_stored(stored).map_err(Problem::log_internal)? {
+                        return Ok(model);
+                    }
+                    let message = message!(
+                        "A different model has the id {model}. Delete it, or change the document's `id`.",
+                        model = Quoted(&id)
+                    );
+                    Err(Problem::new(Code::ModelIdConflict, message).with_field("id"))
                 };
                 model = run_blocking(compare).await?;
                 self.refresh_after_write().await;
@@ -84,24 +83,23 @@ impl ModelRegistry {
             }
             Err(error) => return Err(error.into()),
         };
-        let is_default = self.get_catalog().get_default_id() == id;
-        let model = InsertedModel::new(model, is_default, None);
+        let model = self.describe_insertion(model, DefaultPolicy::Keep);
         Ok(ImportedModel { model, is_new })
     }
 
     /// Returns the JSON document that [`NewModel::parse_document`] reads.
-    pub async fn export_model(&self, entry: &CatalogEntry) -> Result<Vec<u8>, ModelError> {
+    pub async fn export_model(&self, entry: &CatalogEntry) -> Result<Vec<u8>, Problem> {
         entry.check_stored()?;
         let model = self.store.read_model(&entry.id).await?;
-        run_blocking(move || Ok(write_document(model)?)).await
+        run_blocking(move || write_document(model).map_err(Problem::log_internal)).await
     }
 
     /// Makes a model the default. Fails if it is unknown or corrupt, or does not predict `cp_new`.
-    pub async fn activate_model(&self, reference: &str) -> Result<ActivatedModel, ModelError> {
+    pub async fn activate_model(&self, reference: &str) -> Result<ActivatedModel, Problem> {
         self.refresh_catalog().await?;
         let entry = self.get_catalog().find_entry(reference)?.clone();
         let model = self.load_model(&entry).await?;
-        let lost_species = self.check_new_default(&model.get_loaded()?.predictor)?;
+        let warning = self.check_new_default(&model.get_loaded()?.predictor)?;
         if entry.is_built_in() {
             self.store.activate_built_in_model(&entry.id).await?;
         } else {
@@ -109,14 +107,11 @@ impl ModelRegistry {
         }
         self.refresh_after_write().await;
         tracing::info!(model = &*entry.id, "activated a model");
-        Ok(ActivatedModel {
-            entry,
-            lost_species,
-        })
+        Ok(ActivatedModel { entry, warning })
     }
 
     /// Fails if the model is unknown, built in or the default, or if several have that name.
-    pub async fn delete_model(&self, reference: &str) -> Result<(), ModelError> {
+    pub async fn delete_model(&self, reference: &str) -> Result<(), Problem> {
         self.refresh_catalog().await?;
         let entry = self.get_catalog().find_unique_entry(reference)?.clone();
         entry.check_stored()?;
@@ -126,10 +121,10 @@ impl ModelRegistry {
         Ok(())
     }
 
-    async fn store_model(&self, model: &NewModel, activate: bool) -> Result<(), StoreError> {
+    async fn store_model(&self, model: &NewModel, policy: DefaultPolicy) -> Result<(), StoreError> {
         let (serialized, max_models) = (&model.serialized, self.context.limits.models);
         self.store
-            .insert_model(serialized, activate, max_models)
+            .insert_model(serialized, policy, max_models)
             .await?;
         self.refresh_after_write().await;
         let rows = model.trained.summary.rows.map(|rows| rows.used);
@@ -137,17 +132,22 @@ impl ModelRegistry {
             model = serialized.id,
             name = serialized.name,
             rows,
-            activate,
+            activate = policy == DefaultPolicy::Replace,
             "stored a model"
         );
         Ok(())
     }
 
-    /// Fails if `predictor` cannot be the default.
-    fn check_new_default(&self, predictor: &Predictor) -> Result<Option<LostSpecies>, ModelError> {
+    /// Fails if `predictor` cannot be the default. Warns of the species that the previous default
+    /// predicts, and neither `predictor` nor `game` does.
+    fn check_new_default(&self, predictor: &Predictor) -> Result<Option<Warning>, Problem> {
         if !predictor.predicts_cp() {
-            let target = predictor.get_target().to_owned();
-            return Err(ModelError::WrongTarget { target });
+            let message = message!(
+                "The default model must predict `cp_new`; this one predicts {target}. Select it \
+                 with the `model` parameter instead.",
+                target = Quoted(predictor.get_target())
+            );
+            return Err(Problem::new(Code::WrongTarget, message));
         }
         let (game, catalog) = (&self.context.game, self.get_catalog());
         let Some(previous) = catalog.get_default_model() else {
@@ -157,27 +157,35 @@ impl ModelRegistry {
             .get_loaded()
             .map(|loaded| list_extra_species(&loaded.predictor, game));
         let names = &previous_names.unwrap_or_default() - &list_extra_species(predictor, game);
-        Ok((!names.is_empty()).then(|| LostSpecies {
-            previous_default_id: previous.id.clone(),
-            names: names.into_iter().collect(),
+        Ok((!names.is_empty()).then(|| {
+            let message = message!(
+                "The default no longer predicts {count} species: {species}. Activate {model} to undo this.",
+                count = names.len(),
+                species = List::with_and(&names),
+                model = Quoted(&previous.id)
+            );
+            Warning::new(WarningCode::SpeciesLost, message)
         }))
     }
-}
 
-impl InsertedModel {
-    fn new(model: NewModel, is_default: bool, lost_species: Option<LostSpecies>) -> Self {
+    /// Does not read the model from the catalog, whose refresh can have failed.
+    fn describe_insertion(&self, model: NewModel, policy: DefaultPolicy) -> InsertedModel {
         let NewModel {
             trained,
             serialized,
         } = model;
-        Self {
-            id: serialized.id,
-            name: serialized.name,
-            created_at: serialized.created_at,
-            is_default,
-            details: ModelDetails::new(&trained.predictor, trained.report),
+        let metadata = ModelMetadata {
+            created_at: Some(serialized.created_at),
             summary: trained.summary,
-            lost_species,
+            tables_version: None,
+        };
+        InsertedModel {
+            default_id: match policy {
+                DefaultPolicy::Replace => serialized.id.clone(),
+                DefaultPolicy::Keep => self.get_catalog().get_default_id().to_owned(),
+            },
+            entry: CatalogEntry::new_stored(serialized.id, serialized.name, Ok(metadata)),
+            details: ModelDetails::new(&trained.predictor, trained.report),
         }
     }
 }

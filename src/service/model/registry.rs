@@ -11,10 +11,10 @@ use tokio::time::{Instant, timeout};
 use super::cache::ModelCache;
 use super::catalog::{Catalog, ModelOrder};
 use super::entry::CatalogEntry;
-use super::error::ModelError;
 use super::name::DEFAULT_REFERENCE;
 use super::resident::Model;
 use crate::pokemon::GameVersion;
+use crate::problem::Problem;
 use crate::service::context::ServiceContext;
 use crate::store::{ChangeSet, Revision, Store, StoreError};
 
@@ -61,24 +61,13 @@ impl ModelRegistry {
 
     /// Returns the model with this id, the newest with this name, or the default. It does not wait
     /// if the model is in memory, as the default always is.
-    pub async fn find_model(&self, reference: &str) -> Result<Arc<Model>, ModelError> {
-        if let Some(model) = self.find_resident_model(reference) {
-            return Ok(model);
-        }
-        // Boxed, to keep the future of the common case small.
-        Box::pin(async { self.load_model(&self.find_entry(reference).await?).await }).await
-    }
-
-    /// Returns `None` unless the model is in memory.
-    fn find_resident_model(&self, reference: &str) -> Option<Arc<Model>> {
-        let catalog = self.get_catalog();
-        let entry = catalog.find_entry(reference).ok()?;
-        self.get_resident_model(&catalog, entry)
+    pub async fn find_model(&self, reference: &str) -> Result<Arc<Model>, Problem> {
+        self.load_model(&self.find_entry(reference).await?).await
     }
 
     /// Queries the store if the catalog has no such entry, since another replica may just have
     /// stored it.
-    pub async fn find_entry(&self, reference: &str) -> Result<Arc<CatalogEntry>, ModelError> {
+    pub async fn find_entry(&self, reference: &str) -> Result<Arc<CatalogEntry>, Problem> {
         if let Ok(entry) = self.get_catalog().find_entry(reference) {
             return Ok(entry.clone());
         }
@@ -90,11 +79,11 @@ impl ModelRegistry {
     pub(super) async fn load_model(
         &self,
         entry: &Arc<CatalogEntry>,
-    ) -> Result<Arc<Model>, ModelError> {
+    ) -> Result<Arc<Model>, Problem> {
         if let Some(model) = self.get_resident_model(&self.get_catalog(), entry) {
             return Ok(model);
         }
-        self.cache.queue_load(entry, &self.store).await
+        Ok(self.cache.queue_load(entry, &self.store).await?)
     }
 
     fn get_resident_model(&self, catalog: &Catalog, entry: &CatalogEntry) -> Option<Arc<Model>> {
@@ -164,9 +153,7 @@ impl ModelRegistry {
             return Ok(Some(model));
         }
         match self.cache.load_model(entry, &self.store, None).await {
-            Err(ModelError::Store(
-                error @ (StoreError::Unavailable(_) | StoreError::File { .. }),
-            )) => Err(error),
+            Err(error @ (StoreError::Unavailable(_) | StoreError::File { .. })) => Err(error),
             result => Ok(result.ok()),
         }
     }

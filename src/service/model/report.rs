@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::entry::CatalogEntry;
-use super::error::{ModelError, run_blocking};
 use super::predictor::Predictor;
 use super::registry::ModelRegistry;
+use super::run_blocking;
 use super::stored::{StoredCandidate, StoredDetails, StoredReport};
 use crate::plot::{CandidateErrors, Plot, PlotInput, list_plots, render_plot};
-use crate::store::ModelCorruption;
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
+use crate::store::{ModelCorruption, StoreError};
 
 #[derive(Default)]
 pub struct ModelDetails {
@@ -28,10 +30,7 @@ impl ModelDetails {
 
 impl ModelRegistry {
     /// Returns empty details for a built-in model.
-    pub async fn read_details(
-        &self,
-        entry: &Arc<CatalogEntry>,
-    ) -> Result<ModelDetails, ModelError> {
+    pub async fn read_details(&self, entry: &Arc<CatalogEntry>) -> Result<ModelDetails, Problem> {
         if entry.is_built_in() {
             return Ok(ModelDetails::default());
         }
@@ -42,13 +41,14 @@ impl ModelRegistry {
     }
 
     /// Returns an SVG document. Fails if the model lacks the data for `plot`.
-    pub async fn plot_model(&self, reference: &str, plot: Plot) -> Result<String, ModelError> {
+    pub async fn plot_model(&self, reference: &str, plot: Plot) -> Result<String, Problem> {
         let entry = self.find_entry(reference).await?;
         if entry.is_built_in() {
-            return Err(ModelError::BuiltInNotPlottable);
+            let message = message!(built_in: "A built-in model has no plots. Train a model.");
+            return Err(Problem::new(Code::PlotNotFound, message));
         }
         let render = move |predictor: &Predictor, report| {
-            render_plot(plot, &build_plot_input(predictor, &report)).map_err(ModelError::Plot)
+            render_plot(plot, &build_plot_input(predictor, &report)).map_err(Problem::from)
         };
         self.map_report(&entry, render).await
     }
@@ -57,13 +57,14 @@ impl ModelRegistry {
     async fn map_report<T: Send + 'static>(
         &self,
         entry: &Arc<CatalogEntry>,
-        map: impl FnOnce(&Predictor, StoredReport) -> Result<T, ModelError> + Send + 'static,
-    ) -> Result<T, ModelError> {
+        map: impl FnOnce(&Predictor, StoredReport) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
         let model = self.load_model(entry).await?;
         let json = self.store.read_report(&entry.id).await?;
         run_blocking(move || {
-            let report = serde_json::from_str(&json)
-                .map_err(|_| ModelError::new_corrupt(&model.id, ModelCorruption::InvalidData))?;
+            let report = serde_json::from_str(&json).map_err(|_| {
+                StoreError::CorruptModel(model.id.to_string(), ModelCorruption::InvalidData)
+            })?;
             map(&model.get_loaded()?.predictor, report)
         })
         .await

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::error::ModelError;
 use super::name::DEFAULT_REFERENCE;
 use super::predictor::Predictor;
 use crate::pokemon::GameVersion;
+use crate::problem::Problem;
 use crate::service::context::ServiceContext;
 use crate::service::input::RowSchema;
-use crate::store::ModelCorruption;
+use crate::store::{ModelCorruption, StoreError};
 
 pub struct Model {
     pub id: Arc<str>,
@@ -31,8 +31,9 @@ impl Model {
     }
 
     /// Fails if the stored predictor is corrupt.
-    pub fn get_loaded(&self) -> Result<&LoadedModel, ModelError> {
-        (self.loaded.as_ref()).map_err(|&cause| ModelError::new_corrupt(&self.id, cause))
+    pub fn get_loaded(&self) -> Result<&LoadedModel, Problem> {
+        (self.loaded.as_ref())
+            .map_err(|&cause| StoreError::CorruptModel(self.id.to_string(), cause).into())
     }
 
     /// Returns whether `reference` can have resolved to this model.

@@ -5,9 +5,10 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::error::{ImportError, ModelError};
 use super::name::{ModelName, has_id_syntax};
 use super::stored::TrainedModel;
+use crate::problem::message::{Message, Quoted, message};
+use crate::problem::{Code, Problem};
 use crate::service::context::ServiceContext;
 use crate::store::{STORAGE_FORMAT, SerializedModel};
 
@@ -16,6 +17,8 @@ use crate::store::{STORAGE_FORMAT, SerializedModel};
 const BYTES_PER_VALUE: usize = 16;
 /// The `params` of a warning are arbitrary JSON, which can take 100 times the memory of its text.
 const MAX_WARNINGS_BYTES: usize = 1 << 20;
+/// Maximum number of characters of a path or a parser's message, which can quote the document.
+const MAX_CAUSE_LENGTH: usize = 200;
 
 /// The keys that every format has.
 #[derive(Deserialize)]
@@ -90,14 +93,20 @@ impl NewModel {
     }
 
     /// Parses and validates an untrusted document of any format up to [`STORAGE_FORMAT`].
-    pub fn parse_document(json: &[u8], context: &ServiceContext) -> Result<Self, ModelError> {
-        serde_json::from_slice::<IgnoredAny>(json).map_err(ImportError::InvalidJson)?;
+    pub fn parse_document(json: &[u8], context: &ServiceContext) -> Result<Self, Problem> {
+        serde_json::from_slice::<IgnoredAny>(json).map_err(|cause| {
+            let message = message!(model_document: "The document is not valid JSON: {cause}. \
+                Send the response body of GET /models/{{ref}}/export.", cause = cause.to_string());
+            Problem::new(Code::InvalidJson, message)
+        })?;
         let Header {
             r#type: DocumentType::Model,
             format,
         } = parse_json(json, |_| {})?;
         if !(1..=STORAGE_FORMAT).contains(&format) {
-            return Err(ImportError::UnsupportedFormat(format).into());
+            let message = message!(unsupported_format: "The document has format {format}; this \
+                release reads formats 1 to {max}. Upgrade evocp.", format, max = STORAGE_FORMAT);
+            return Err(reject_field("format", message));
         }
         check_size(json, context.limits.import_bytes.get())?;
         let mut unknown_key = None;
@@ -105,24 +114,22 @@ impl NewModel {
             unknown_key.get_or_insert_with(|| path.to_string().replace("?.", ""));
         })?;
         if let Some(field) = unknown_key {
-            return Err(ImportError::UnknownKey { field }.into());
+            let message =
+                message!(unknown_key: "The key {field} is unknown.", field = Quoted(&field));
+            return Err(reject_field(&field, message));
         }
-        let to_error = |field: &str, expected| ImportError::InvalidValue {
-            field: field.to_owned(),
-            expected,
-        };
         if !has_id_syntax(&document.id) {
-            return Err(to_error("id", "16 hexadecimal digits").into());
+            return Err(reject_value("id", "16 hexadecimal digits"));
         }
         let name = (document.name.map(ModelName::try_from).transpose())
-            .map_err(|_| to_error("name", "null or a name that /train accepts"))?;
+            .map_err(|_| reject_value("name", "null or a name that /train accepts"))?;
         let trained = TrainedModel {
             summary: document.summary,
             predictor: document.predictor,
             report: document.report,
         };
-        (trained.validate(context)).map_err(|error| to_error(&error.field, error.expected))?;
-        Ok(Self::new(document.id, name, document.created_at, trained)?)
+        (trained.validate(context)).map_err(|error| reject_value(&error.field, error.expected))?;
+        Self::new(document.id, name, document.created_at, trained).map_err(Problem::log_internal)
     }
 
     /// Returns whether `stored`, which may have an earlier format, is the same model.
@@ -157,29 +164,54 @@ pub(super) fn write_document(model: SerializedModel) -> serde_json::Result<Vec<u
 }
 
 /// Rejects a document whose parsed form would take too much memory.
-fn check_size(json: &[u8], max_bytes: usize) -> Result<(), ImportError> {
+fn check_size(json: &[u8], max_bytes: usize) -> Result<(), Problem> {
     let max = max_bytes / BYTES_PER_VALUE;
     if memchr::memchr_iter(b',', json).count() > max {
-        return Err(ImportError::TooManyValues { max });
+        let message = message!(model_values: "The document has more than {max} values. Have the \
+            operator raise `limits.import_bytes`.", max);
+        return Err(Problem::new(Code::TooLarge, message));
     }
     let Outline { report } = parse_json(json, |_| {})?;
-    match report.details.warnings.get().len() > MAX_WARNINGS_BYTES {
-        true => Err(ImportError::InvalidValue {
-            field: "report.details.warnings".to_owned(),
-            expected: "at most 1 MiB",
-        }),
-        false => Ok(()),
+    if report.details.warnings.get().len() > MAX_WARNINGS_BYTES {
+        return Err(reject_value("report.details.warnings", "at most 1 MiB"));
     }
+    Ok(())
 }
 
 fn parse_json<'a, T: Deserialize<'a>>(
     json: &'a [u8],
     mut on_unknown_key: impl FnMut(serde_ignored::Path<'_>),
-) -> Result<T, ImportError> {
+) -> Result<T, Problem> {
     let mut parser = serde_json::Deserializer::from_slice(json);
     let deserializer = serde_ignored::Deserializer::new(&mut parser, &mut on_unknown_key);
-    serde_path_to_error::deserialize(deserializer).map_err(|error| ImportError::InvalidStructure {
-        field: error.path().to_string(),
-        cause: error.into_inner(),
+    serde_path_to_error::deserialize(deserializer).map_err(|error| {
+        let (field, cause) = (
+            error.path().to_string(),
+            truncate_cause(&error.inner().to_string()),
+        );
+        // The path of the root is `.`.
+        if field == "." {
+            let message = message!(not_a_model: "The document is not an exported model: {cause}. \
+                Send the response body of GET /models/{{ref}}/export.", cause);
+            return Problem::new(Code::InvalidModel, message);
+        }
+        let message = message!(invalid_structure: "{field} is invalid: {cause}.",
+            field = Quoted(&field), cause);
+        reject_field(&field, message)
     })
+}
+
+fn reject_value(field: &str, expected: &str) -> Problem {
+    let message = message!(invalid_value: "{field} is invalid: expected {expected}.",
+        field = Quoted(field), expected);
+    reject_field(field, message)
+}
+
+/// `field` is a path such as `predictor.groups[3]`.
+fn reject_field(field: &str, message: Message) -> Problem {
+    Problem::new(Code::InvalidModel, message).with_field(truncate_cause(field))
+}
+
+fn truncate_cause(text: &str) -> String {
+    text.chars().take(MAX_CAUSE_LENGTH).collect()
 }

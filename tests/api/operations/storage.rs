@@ -3,7 +3,7 @@
 use std::fs;
 use std::num::NonZeroU32;
 
-use evocp::store::Store;
+use evocp::store::{DefaultPolicy, Store};
 use tokio::task::block_in_place;
 
 use super::support::{
@@ -135,7 +135,7 @@ async fn bounds_memory_of_many_large_models() {
     for index in 0..MODEL_COUNT {
         model.id = format!("{index:016x}");
         store
-            .insert_model(&model, false, NonZeroU32::MAX)
+            .insert_model(&model, DefaultPolicy::Keep, NonZeroU32::MAX)
             .await
             .unwrap();
     }

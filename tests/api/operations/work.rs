@@ -125,11 +125,20 @@ fn serves_health_and_predictions_during_training() {
 
 #[test]
 fn bounds_memory_of_concurrent_trainings() {
+    /// For each row of both trainings together.
+    const MAX_BYTES_PER_ROW: u64 = 260;
     let app = TestApp::start_default();
-    let row_count = if is_full_size() { 5_000_000 } else { 3000 };
-    let rows = simulate_csv(row_count, 8, 0);
-    scope(|scope| _ = [(); 2].map(|()| scope.spawn(|| app.train_model("", &rows))));
-    let peak_mib = read_memory_mib(&app, "VmHWM");
-    println!("two trainings of {row_count} rows: peak {peak_mib} MiB");
-    assert!(peak_mib < 100 + row_count as u64 / 4000);
+    let train_concurrently = |row_count| {
+        let rows = simulate_csv(row_count, 8, 0);
+        scope(|scope| {
+            _ = [(); 2].map(|()| scope.spawn(|| app.train_model("preset=species", &rows)))
+        });
+        read_memory_mib(&app, "VmHWM")
+    };
+    // Excludes the memory that does not depend on the row count: code, threads and tables.
+    let baseline_mib = train_concurrently(3000);
+    let row_count = if is_full_size() { 5_000_000 } else { 150_000 };
+    let growth_mib = train_concurrently(row_count) - baseline_mib;
+    println!("two trainings of {row_count} rows: {growth_mib} MiB above {baseline_mib} MiB");
+    assert!(growth_mib << 20 < MAX_BYTES_PER_ROW * row_count as u64);
 }

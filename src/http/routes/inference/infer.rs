@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::output::{Output, OutputTensor, RowOutputs, encode_response};
 use super::reference::VersionedReference;
-use super::request::{InferenceRequest, JSON_LENGTH_HEADER, split_body};
+use super::request::{InferenceRequest, JSON_LENGTH_HEADER};
 use crate::dataset::{ReadError, Records};
 use crate::http::extract::query_values::select_language;
 use crate::http::extract::{
@@ -58,11 +58,10 @@ pub(super) async fn infer_rows(
         move |state, is_cancelled, sink| {
             let (context, loaded) = (&*state.service.context, model.get_loaded()?);
             let max_row_count = context.limits.prediction_rows.get();
-            let (json, detached) = split_body(&bytes, json_length.as_ref(), max_row_count)?;
-            let request = InferenceRequest::from_json(&json)?;
+            let request = InferenceRequest::parse_body(&bytes, json_length.as_ref())?;
             let mut tensors = request.create_outputs(loaded.predictor.predicts_cp())?;
             let schema = &loaded.request_schema;
-            let columns = request.decode_inputs(detached, max_row_count)?;
+            let columns = request.decode_inputs(max_row_count)?;
             let records =
                 Records::from_columns(columns, &schema.schema).map_err(describe_read_error)?;
             check_inputs_are_used(&records, schema)?;

@@ -5,7 +5,6 @@
 mod infer;
 mod metadata;
 mod output;
-mod plain_arrays;
 mod reference;
 mod request;
 mod tensor;

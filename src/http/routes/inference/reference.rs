@@ -20,7 +20,7 @@ pub(super) struct VersionedReference {
 impl VersionedReference {
     pub async fn find_model(&self, registry: &ModelRegistry) -> Result<Arc<Model>, Problem> {
         let Some(version) = &self.version else {
-            return Ok(registry.find_model(&self.name).await?);
+            return registry.find_model(&self.name).await;
         };
         let model = registry.find_model(version).await?;
         if *model.id == **version && model.matches_reference(&self.name) {

@@ -7,7 +7,6 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::output::{Output, OutputTensor};
-use super::plain_arrays::PlainArrays;
 use super::tensor::{BoundedArray, DataType, decode_binary, decode_json};
 use crate::dataset::ColumnData;
 use crate::http::extract::format::parse_json;
@@ -30,6 +29,8 @@ pub(super) struct InferenceRequest<'a> {
     inputs: Vec<InputTensor<'a>>,
     #[serde(default, deserialize_with = "deserialize_list")]
     outputs: Vec<RequestedOutput>,
+    #[serde(skip)]
+    binary_data: &'a [u8],
 }
 
 #[derive(Deserialize)]
@@ -73,19 +74,11 @@ fn deserialize_list<'a, D: Deserializer<'a>, T: Deserialize<'a>>(
     Ok(Option::deserialize(deserializer)?.map_or_default(|List(items)| items))
 }
 
-/// The tensor data that is outside the JSON that [`split_body`] returns.
-pub(super) struct DetachedData<'a> {
-    plain_arrays: PlainArrays<'a>,
-    binary_data: &'a [u8],
-}
-
-/// Returns the request's JSON, and its other data. `json_length` is the value of
-/// [`JSON_LENGTH_HEADER`].
-pub(super) fn split_body<'a>(
+/// Returns the request's JSON, and its binary data.
+fn split_body<'a>(
     body: &'a [u8],
     json_length: Option<&HeaderValue>,
-    max_row_count: usize,
-) -> Result<(String, DetachedData<'a>), Problem> {
+) -> Result<(&'a str, &'a [u8]), Problem> {
     let split_at =
         |length: &HeaderValue| body.split_at_checked(length.to_str().ok()?.parse().ok()?);
     let Some((json, binary_data)) = json_length.map_or(Some((body, &[][..])), split_at) else {
@@ -98,21 +91,24 @@ pub(super) fn split_body<'a>(
             header `Inference-Header-Content-Length`.");
         Problem::new(Code::InvalidJson, message)
     })?;
-    let (json, plain_arrays) =
-        PlainArrays::extract_arrays(json, FULL_SIZE_INPUT_COUNT, max_row_count);
-    Ok((
-        json,
-        DetachedData {
-            plain_arrays,
-            binary_data,
-        },
-    ))
+    Ok((json, binary_data))
 }
 
 impl<'a> InferenceRequest<'a> {
-    /// `json` is from [`split_body`]. The tensors are not decoded yet.
-    pub fn from_json(json: &'a str) -> Result<Self, Problem> {
-        parse_json(json, Code::InvalidRows, "request")
+    /// Does not decode the tensors. `json_length` is the value of [`JSON_LENGTH_HEADER`].
+    pub fn parse_body(body: &'a [u8], json_length: Option<&HeaderValue>) -> Result<Self, Problem> {
+        let (json, binary_data) = split_body(body, json_length)?;
+        match parse_json(json, Code::InvalidRows, "request") {
+            Ok(request) => Ok(Self {
+                binary_data,
+                ..request
+            }),
+            Err(problem) if problem.get_code() == Code::InvalidJson && json.contains("NaN") => Err(
+                problem.with_context(message!(not_a_number: "JSON has no NaN. For a missing \
+                    value, send `null`, or send the tensor as binary data.")),
+            ),
+            Err(problem) => Err(problem),
+        }
     }
 
     /// Returns an empty tensor for each distinct requested output, or else for the defaults. Fails
@@ -142,7 +138,6 @@ impl<'a> InferenceRequest<'a> {
     /// most `max_row_count`, and data that matches their shape and type.
     pub fn decode_inputs(
         &self,
-        mut detached: DetachedData<'a>,
         max_row_count: usize,
     ) -> Result<Vec<(&str, ColumnData<'a>)>, Problem> {
         let Some(first_input) = self.inputs.first() else {
@@ -158,10 +153,11 @@ impl<'a> InferenceRequest<'a> {
                 `limits.prediction_rows` allows {max}.", row_count, inputs = Count(input_count, "input"), max);
             return Err(Problem::new(Code::TooLarge, message));
         }
+        let mut binary_data = self.binary_data;
         let mut columns = Vec::with_capacity(self.inputs.len());
         for input in &self.inputs {
             let elements = input
-                .decode_data(row_count, &mut detached)
+                .decode_data(row_count, &mut binary_data)
                 .map_err(|cause| {
                     let message =
                         message!("Input {field} is invalid.", field = Quoted(&input.name));
@@ -170,9 +166,9 @@ impl<'a> InferenceRequest<'a> {
                 })?;
             columns.push((input.name.as_str(), elements));
         }
-        if !detached.binary_data.is_empty() {
+        if !binary_data.is_empty() {
             let message = message!(trailing_bytes: "The body has {count} after the last tensor.",
-                count = Count(detached.binary_data.len(), "byte"));
+                count = Count(binary_data.len(), "byte"));
             return Err(Problem::new(Code::InvalidRows, message));
         }
         Ok(columns)
@@ -180,11 +176,11 @@ impl<'a> InferenceRequest<'a> {
 }
 
 impl<'a> InputTensor<'a> {
-    /// Removes the tensor's data from `detached`, if it is there.
+    /// Removes the tensor's data from `binary_data`, if it is there.
     fn decode_data(
         &self,
         row_count: usize,
-        detached: &mut DetachedData<'a>,
+        binary_data: &mut &'a [u8],
     ) -> Result<ColumnData<'a>, Message> {
         if !matches!(self.shape[..], [count] | [count, 1] if count == row_count) {
             return Err(
@@ -197,17 +193,12 @@ impl<'a> InputTensor<'a> {
             self.data,
             self.parameters.and_then(|it| it.binary_data_size),
         ) {
-            (Some(json), None) => {
-                let column = match detached.plain_arrays.take_array(json.get()) {
-                    Some(column) => Some(column).filter(|it| self.datatype.accepts_column(it)),
-                    None => decode_json(self.datatype, json.get(), row_count).ok(),
-                };
-                column.filter(|column| column.len() == row_count).ok_or_else(|| {
+            (Some(json), None) => (decode_json(self.datatype, json.get(), row_count).ok())
+                .filter(|column| column.len() == row_count)
+                .ok_or_else(|| {
                     message!(invalid_data: "`data` must be an array of {count} of this `datatype`.", count)
-                })
-            }
-            (None, Some(size)) => detached
-                .binary_data
+                }),
+            (None, Some(size)) => binary_data
                 .split_off(..size)
                 .and_then(|bytes| decode_binary(self.datatype, bytes, row_count))
                 .ok_or_else(|| {

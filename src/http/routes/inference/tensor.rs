@@ -27,16 +27,6 @@ pub(super) enum DataType {
     Bytes,
 }
 
-impl DataType {
-    /// Whether JSON elements of this type decode to the same variant as `column`.
-    pub fn accepts_column(self, column: &ColumnData<'_>) -> bool {
-        match column {
-            ColumnData::Texts(_) => self == Self::Bytes,
-            ColumnData::Numbers(_) => !matches!(self, Self::Bytes | Self::Bool),
-        }
-    }
-}
-
 /// Borrows from the input unless the string has escapes.
 #[derive(Default, Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);

@@ -31,7 +31,7 @@ could reveal uploaded rows, need the bearer token that `evocp token` prints.
 Every error is `application/problem+json`; the schemas `Code` and `Warning` list the codes. \
 Later releases may add keys to responses, and values to any string that lists its current ones as \
 `examples`. Large responses are compressed under `Accept-Encoding`, and a request's body may be \
-gzipped. `/v2` serves the Open Inference Protocol, which has its own specification.";
+compressed with gzip or deflate. `/v2` serves the Open Inference Protocol, which has its own specification.";
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
