@@ -1,6 +1,7 @@
-//! Problems for invalid specs and failed fits.
+//! Problems for invalid presets and specs, and failed fits.
 
 use super::{Code, Problem};
+use crate::config::PresetError;
 use crate::problem::message::{Count, List, Quoted, message};
 use crate::regression::{FitError, SpecError};
 
@@ -73,15 +74,6 @@ impl From<FitError> for Problem {
                     min_rows = Count(min_rows, "row"), row_count
                 ),
             ),
-            FitError::TooManyGroups { limit } => Self::new(
-                Code::ModelTooLarge,
-                message!(
-                    too_many_groups: "The data has more than {limit} groups (`limits.groups`). \
-                     Group by a column with fewer distinct values.",
-                    limit
-                ),
-            )
-            .with_field("group_by"),
             FitError::TooManySums { sum_count, limit } => Self::new(
                 Code::ModelTooLarge,
                 message!(
@@ -124,5 +116,23 @@ impl From<FitError> for Problem {
                 message!(cancelled: "The training was cancelled."),
             ),
         }
+    }
+}
+
+impl From<PresetError> for Problem {
+    fn from(error: PresetError) -> Self {
+        let message = match error {
+            PresetError::InvalidSpec(error) => return error.into(),
+            PresetError::Unknown { name, known_names } => message!(
+                unknown_preset: "No preset is named {preset}. Use {presets}.",
+                preset = Quoted(&name),
+                presets = List::with_or(known_names.iter()),
+            ),
+            // `Presets::new` rejects these at startup.
+            PresetError::NestedSelection(_) | PresetError::EmptySelection => {
+                return Self::log_internal(error);
+            }
+        };
+        Self::new(Code::InvalidSpec, message).with_field("preset")
     }
 }

@@ -17,7 +17,6 @@ pub enum WarningCode {
     OutsideTrainingRange,
     UncertainRange,
     UnknownBranch,
-    ResubmittedBranch,
     UnknownSpecies,
     SkippedRow,
     #[serde(rename = "refused_row")]
@@ -51,7 +50,6 @@ pub struct Warning {
     /// | `outside_training_range` | An input is outside the range of the training rows. |
     /// | `uncertain_range` | The fit has too few rows for a range with 90% coverage. |
     /// | `unknown_branch` | The fit's data did not say which of several evolutions it was, or lacks some. |
-    /// | `resubmitted_branch` | The `evolves_to` cell of a previous response excludes the later stages. |
     /// | `unknown_species` | The game has no species of this name, so it is matched as plain text. |
     /// | `skipped_row` | A row lacks a value that the model uses. |
     /// | `refused_row` | The model cannot predict a row that it was to be scored on. |

@@ -61,8 +61,6 @@ pub enum FitError {
     NoRows,
     #[error("{row_count} rows are fewer than the minimum of {min_rows}")]
     TooFewRows { row_count: usize, min_rows: usize },
-    #[error("more than {limit} groups")]
-    TooManyGroups { limit: usize },
     #[error("{sum_count} sums exceed the limit of {limit}")]
     TooManySums { sum_count: usize, limit: usize },
     #[error("{iterations} iterations exceed the limit of {limit}")]

@@ -9,13 +9,11 @@ use crate::regression::conformal::Calibration;
 use crate::regression::data::TrainingData;
 use crate::regression::design::{ActiveTerms, Basis, FoldPartition, SufficientStatistics};
 use crate::regression::error::FitError;
-use crate::regression::grid_predictor::GridPredictor;
 use crate::regression::metrics::{MetricsAccumulator, RegressionMetrics};
 use crate::regression::model::RegressionModel;
 use crate::regression::outliers::{OutlierDetector, rank_outliers};
 use crate::regression::scoring::{ScoredRow, Scorer};
 use crate::regression::selection::CandidateScore;
-use crate::regression::simd::LANES;
 use crate::regression::solver::{
     AdaptiveStatistics, DescentReport, Solution, find_redundant_terms, resolve_iterations,
     solve_lambda,
@@ -186,11 +184,7 @@ impl<'a> GridSearch<'a> {
         &self.results[self.best_index]
     }
 
-    pub fn best_index(&self) -> usize {
-        self.best_index
-    }
-
-    pub fn weight_count(&self) -> usize {
+    fn weight_count(&self) -> usize {
         self.count_group_weights().sum::<usize>() + self.basis.terms.shared_power_range().len()
     }
 
@@ -214,16 +208,6 @@ impl<'a> GridSearch<'a> {
             weight_count: self.weight_count(),
             max_abs_target: target.iter().fold(0.0, |max, y| y.abs().max(max)),
         }
-    }
-
-    /// Returns predictors that together have every result, in order.
-    pub fn iter_grid_predictors(&self) -> impl Iterator<Item = GridPredictor<'_>> {
-        self.results.chunks(LANES).map(|results| {
-            GridPredictor::new(
-                &self.basis,
-                &Vec::from_iter(results.iter().map(|result| &result.solution)),
-            )
-        })
     }
 
     /// Returns the model of `result`, with intervals of zero width.

@@ -15,18 +15,12 @@ use super::models::ModelReference;
 use crate::http::extract::query_values::deserialize_columns;
 use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
 use crate::http::extract::{Authorized, Path, Query, RequestBody, select_media_type};
-use crate::http::response::evaluation::{
-    ComparisonView, Evaluation, ResidualView, write_residuals_csv,
-};
+use crate::http::response::evaluation::write_residuals_csv;
 use crate::http::state::AppState;
-use crate::pokemon::{Game, Language};
 use crate::problem::message::message;
-use crate::problem::{
-    Code, Locale, Problem, RowErrorFormatter, describe_evaluation_error, describe_score_warnings,
-};
-use crate::service::evaluate::{self, EvaluationRequest, EvaluationResult};
+use crate::problem::{Code, Problem};
+use crate::service::evaluate::{self, Evaluation, EvaluationRequest};
 use crate::service::input::ColumnMapping;
-use crate::service::model::Model;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -81,22 +75,20 @@ pub(super) async fn evaluate_model(
     );
     let permit = state.training_limiter.acquire_permit().await?;
     let response = permit.run_blocking(move |is_cancelled| {
-        let result = upload.read(|UploadParts { data, test, spec }| {
+        let evaluation = upload.read(|UploadParts { data, test, spec }| {
             if test.is_some() {
                 let message = message!(unexpected_test: "An evaluation scores one set of rows. Send it as `data`, \
                     without `test`.");
                 return Err(Problem::new(Code::InvalidRows, message).with_field("test"));
             }
             let request = EvaluationRequest {
-                predictor: &model.get_loaded()?.predictor,
-                compared: compared.as_deref().map(Model::get_loaded).transpose()?.map(|loaded| &loaded.predictor),
+                model: &model,
+                compared: compared.as_deref(),
                 columns: spec.columns.into_iter().flatten().chain(query.columns).collect(),
                 has_residuals: query.residuals == Some(true),
             };
             evaluate::evaluate_model(&context, &request, data, is_cancelled)
-                .map_err(|error| describe_evaluation_error(error, "data", &context.game))
         })?;
-        let evaluation = build_evaluation(result, &model, compared.as_deref(), &context.game);
         Ok(match evaluation.residuals.as_ref().filter(|_| prefers_csv) {
             Some(residuals) => {
                 let csv = write_residuals_csv(residuals).map_err(Problem::log_internal)?;
@@ -106,39 +98,4 @@ pub(super) async fn evaluate_model(
         })
     });
     Ok(([(VARY, "accept")], response.await?).into_response())
-}
-
-fn build_evaluation(
-    result: EvaluationResult,
-    model: &Model,
-    compared: Option<&Model>,
-    game: &Game,
-) -> Evaluation {
-    let EvaluationResult {
-        score,
-        coverage,
-        headers,
-        comparison,
-        residuals,
-    } = result;
-    let formatter = RowErrorFormatter::new(Locale {
-        game,
-        language: Language::English,
-    });
-    Evaluation {
-        model: model.id.to_string(),
-        rows: score.rows.into(),
-        errors: score.metrics,
-        coverage,
-        headers,
-        warnings: describe_score_warnings(&score.warnings, "data", game),
-        comparison: comparison
-            .zip(compared)
-            .map(|(scores, other)| ComparisonView::new(scores, [&model.id, &other.id])),
-        residuals: residuals.map(|rows| {
-            rows.into_iter()
-                .map(|row| ResidualView::new(row, &formatter))
-                .collect()
-        }),
-    }
 }

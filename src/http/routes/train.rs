@@ -16,10 +16,10 @@ use crate::http::extract::query_values::{deserialize_columns, deserialize_lambda
 use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
 use crate::http::extract::{Authorized, NoParameters, Query, RequestBody};
 use crate::http::response::model::ModelView;
-use crate::http::response::training::{PresetList, describe_training_warnings};
+use crate::http::response::training::PresetList;
 use crate::http::state::AppState;
+use crate::problem::Problem;
 use crate::problem::message::truncate_text;
-use crate::problem::{Problem, describe_training_error};
 use crate::regression::{Lambda, OutlierPolicy};
 use crate::service::input::ColumnMapping;
 use crate::service::model::ModelName;
@@ -113,10 +113,7 @@ pub(super) async fn train_model(
                 test,
                 spec: overrides.merge_over(spec),
             };
-            let (mut model, warnings) = train::train_model(context, presets, request, is_cancelled)
-                .map_err(|error| describe_training_error(error, &context.game))?;
-            let warnings = describe_training_warnings(warnings, &context.game);
-            model.report.details.warnings = warnings;
+            let mut model = train::train_model(context, presets, request, is_cancelled)?;
             model.report.details.file_name = file_name.map(|name| truncate_text(&name).to_string());
             Ok(model)
         })

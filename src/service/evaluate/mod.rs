@@ -1,44 +1,27 @@
 //! Scores a model on labelled rows.
 
-mod scorer;
+mod evaluation;
+mod evaluator;
 
 use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
-use self::scorer::BoundModel;
-pub use self::scorer::{Comparison, EvaluationError, Score, ScoreWarnings, Scorer};
+use self::evaluation::{ComparedModel, Comparison};
+pub use self::evaluation::{Evaluation, Residual};
+pub(super) use self::evaluator::{Evaluator, Score};
 use super::context::ServiceContext;
-use super::input::{
-    CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields, RowError, resolve_identity,
-};
-use super::model::Predictor;
-use super::predict::Interval;
+use super::input::{CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields};
+use super::model::{Model, Predictor};
 use crate::dataset::RowSource;
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
 
 pub struct EvaluationRequest<'a> {
-    pub predictor: &'a Predictor,
-    pub compared: Option<&'a Predictor>,
+    pub model: &'a Model,
+    pub compared: Option<&'a Model>,
     pub columns: ColumnMapping,
     pub has_residuals: bool,
-}
-
-pub struct EvaluationResult {
-    pub score: Score,
-    /// The fraction of the used rows whose target is within the predicted range.
-    pub coverage: f64,
-    /// The header that was read as each field.
-    pub headers: ColumnMapping,
-    pub comparison: Option<Comparison>,
-    pub residuals: Option<Vec<Residual>>,
-}
-
-/// One row's target and prediction.
-pub struct Residual {
-    pub line: u64,
-    /// The id of a real species, or else the name in the row.
-    pub species: Option<String>,
-    pub outcome: Result<(f64, Interval), RowError>,
 }
 
 /// Blocks until it is done or `is_cancelled` is set.
@@ -50,12 +33,13 @@ pub fn evaluate_model(
     request: &EvaluationRequest<'_>,
     source: RowSource<'_>,
     is_cancelled: &AtomicBool,
-) -> Result<EvaluationResult, EvaluationError> {
-    let &EvaluationRequest {
-        predictor,
-        compared,
-        ..
-    } = request;
+) -> Result<Evaluation, Problem> {
+    let predictor = &request.model.get_loaded()?.predictor;
+    let compared = request
+        .compared
+        .map(Model::get_loaded)
+        .transpose()?
+        .map(|loaded| &loaded.predictor);
     let fields = match compared {
         Some(compared) => merge_fields(predictor, compared)?,
         None => predictor.list_fields(),
@@ -81,44 +65,73 @@ pub fn evaluate_model(
         context.limits.prediction_rows.get(),
     );
     if request.has_residuals && row_count > limit {
-        return Err(EvaluationError::TooManyResiduals { row_count, limit });
+        let message = message!(
+            too_many_residuals: "The data has {row_count} rows; `residuals` is limited to \
+            {limit} (`limits.prediction_rows`). Split the file.",
+            row_count, limit,
+        );
+        return Err(Problem::new(Code::TooLarge, message).with_field("residuals"));
     }
-    let scorer = Scorer {
-        dataset,
-        game: &context.game,
-        is_cancelled,
-    };
     context.fitting_pool.install(|| {
-        let model = scorer.bind_model(predictor)?;
-        let compared = compared
-            .map(|compared| scorer.bind_model(compared))
-            .transpose()?;
-        let compute_residuals = || {
-            (0..row_count)
-                .into_par_iter()
-                .map(|row| compute_residual(&scorer, &model, row))
-                .collect()
-        };
-        let (score, coverage) = scorer.score_rows(&model)?;
-        Ok(EvaluationResult {
-            score,
-            coverage,
+        let build_evaluator = |predictor| Evaluator::new(&context.game, predictor, dataset, "data");
+        let evaluator = build_evaluator(predictor)?;
+        let other = compared.map(build_evaluator).transpose()?;
+        let score = evaluator.compute_score(is_cancelled)?;
+        let comparison = request.compared.zip(other).map(|(compared, other)| {
+            compare_models(
+                [request.model, compared],
+                [&evaluator, &other],
+                is_cancelled,
+            )
+        });
+        let residuals = (0..row_count)
+            .into_par_iter()
+            .map(|row| evaluator.compute_residual(row));
+        Ok(Evaluation {
+            model: request.model.id.to_string(),
+            rows: score.rows,
+            errors: score.metrics,
+            coverage: score.coverage,
             headers: dataset.list_headers(),
-            comparison: compared
-                .map(|compared| scorer.compare_models([&model, &compared]))
-                .transpose()?,
-            residuals: request.has_residuals.then(compute_residuals),
+            warnings: score.warnings,
+            comparison: comparison.transpose()?,
+            residuals: request.has_residuals.then(|| residuals.collect()),
         })
+    })
+}
+
+fn compare_models(
+    models: [&Model; 2],
+    [first, second]: [&Evaluator<'_>; 2],
+    is_cancelled: &AtomicBool,
+) -> Result<Comparison, Problem> {
+    let totals = [
+        first.accumulate_totals(|row| second.can_score_row(row), is_cancelled)?,
+        second.accumulate_totals(|row| first.can_score_row(row), is_cancelled)?,
+    ];
+    let models = models
+        .iter()
+        .zip(&totals)
+        .map(|(model, totals)| ComparedModel {
+            model: model.id.to_string(),
+            errors: totals.accumulator.compute_metrics(),
+            coverage: totals.compute_coverage(),
+        });
+    Ok(Comparison {
+        rows: totals[0].accumulator.row_count(),
+        models: models.collect(),
     })
 }
 
 /// Returns the fields of both models. Fails if they differ in target, or in the type or the header
 /// (and so possibly the unit) of a field other than the game's.
-fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, EvaluationError> {
+fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Problem> {
     if first.get_target() != second.get_target() {
-        return Err(EvaluationError::DifferentTargets(
-            [first, second].map(|model| model.get_target().to_owned()),
-        ));
+        let message = message!(
+            different_targets: "This model predicts {target}, and the compared one {other_target}.",
+            target = Quoted(first.get_target()), other_target = Quoted(second.get_target()),
+        );
+        return Err(Problem::new(Code::InvalidValue, message).with_field("compare"));
     }
     let (mut fields, other) = (first.list_fields(), second.list_fields());
     let is_known =
@@ -143,7 +156,12 @@ fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Ev
         .chain(numeric_group.map(String::as_str))
         .next()
     {
-        return Err(EvaluationError::ConflictingField(name.to_owned()));
+        let message = message!(
+            conflicting_field: "The two models read {field} with different types, headers or \
+            units. Evaluate them separately.",
+            field = Quoted(name),
+        );
+        return Err(Problem::new(Code::InvalidValue, message).with_field("compare"));
     }
     for (names, mut added) in [
         (&mut fields.numeric_names, other.numeric_names),
@@ -154,31 +172,4 @@ fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Ev
     }
     fields.columns = other.columns.into_iter().chain(fields.columns).collect();
     Ok(fields)
-}
-
-fn compute_residual(
-    &Scorer { dataset, game, .. }: &Scorer<'_>,
-    model: &BoundModel<'_>,
-    index: usize,
-) -> Residual {
-    let name = dataset
-        .get_row(index)
-        .ok()
-        .and_then(|row| resolve_identity(row, game).ok()?.species);
-    let outcome = model
-        .predictor
-        .compute_estimate(index)
-        .and_then(|estimate| {
-            let actual = dataset
-                .get_numbers(model.target)
-                .get(index)
-                .filter(|value| !value.is_nan());
-            let actual = actual.ok_or_else(|| RowError::MissingField(model.target.to_owned()))?;
-            Ok((*actual, estimate.to_interval()))
-        });
-    Residual {
-        line: dataset.get_line(index),
-        species: name.map(|name| name.result.map_or(name.text, |id| &game[id].id).to_owned()),
-        outcome,
-    }
 }

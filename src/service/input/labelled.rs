@@ -12,9 +12,7 @@ use super::field::KnownField;
 use super::group::Grouping;
 use super::row::Row;
 use super::schema::RowSchema;
-use crate::dataset::{Cell, Column, ReadError, RowSource, Table, TextColumn, has_unit_suffix};
-use crate::pokemon::MIN_CP;
-use crate::service::warning::Truncated;
+use crate::dataset::{Column, ReadError, RowSource, Table, TextColumn, has_unit_suffix};
 
 const CHUNK_ROWS: usize = 16_384;
 
@@ -23,21 +21,6 @@ pub struct LabelledDataset<'a> {
     pub schema: &'a RowSchema,
     /// Whether each field has a value in every row, so that later passes can skip it.
     is_full_by_field: Vec<OnceLock<bool>>,
-}
-
-/// A row with no value in the required column `field`.
-#[derive(Clone, Debug)]
-pub struct IncompleteRow {
-    pub line: u64,
-    pub field: String,
-}
-
-/// A CP below the game's minimum, such as a 0 that means "not evolved yet".
-#[derive(Clone, Debug)]
-pub struct ImpossibleCp {
-    pub line: u64,
-    pub field: String,
-    pub cp: f64,
 }
 
 impl<'a> LabelledDataset<'a> {
@@ -185,57 +168,6 @@ impl<'a> LabelledDataset<'a> {
             .max()
             .filter(|&(count, _)| count > 0)
             .map(|(count, name)| (name, count))
-    }
-
-    pub fn find_incomplete_rows(
-        &self,
-        names: &[&str],
-        is_complete: &[bool],
-    ) -> Truncated<IncompleteRow> {
-        let rows = (0..is_complete.len())
-            .filter(|&row| !is_complete[row])
-            .map(|row| {
-                let is_missing = |name: &&str| {
-                    let cell = self
-                        .table
-                        .get_record(row)
-                        .ok()
-                        .zip(self.schema.schema.find_field(name));
-                    cell.is_none_or(|(record, index)| {
-                        matches!(record.get_cell(index), Cell::Missing)
-                    })
-                };
-                let field = names
-                    .iter()
-                    .copied()
-                    .find(is_missing)
-                    .unwrap_or_default()
-                    .to_owned();
-                IncompleteRow {
-                    line: self.get_line(row),
-                    field,
-                }
-            });
-        Truncated::new(rows, count_incomplete(is_complete))
-    }
-
-    pub fn find_impossible_cps(
-        &self,
-        names: &[&str],
-        is_complete: &[bool],
-    ) -> Truncated<ImpossibleCp> {
-        let cells = names.iter().flat_map(|&name| {
-            let cps = self.get_numbers(name).iter().enumerate();
-            cps.filter(|&(row, &cp)| cp < f64::from(MIN_CP) && is_complete[row])
-                .map(move |(row, &cp)| (name, row, cp))
-        });
-        let total_count = cells.clone().count();
-        let to_finding = |(name, row, cp): (&str, _, _)| ImpossibleCp {
-            line: self.get_line(row),
-            field: name.to_owned(),
-            cp,
-        };
-        Truncated::new(cells.map(to_finding), total_count)
     }
 }
 

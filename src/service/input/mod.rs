@@ -21,7 +21,7 @@ pub use self::identity::{
     Identity, ResolvedName, SimilarNames, find_similar_names, resolve_identity,
 };
 pub use self::ignored::{IgnoredInput, find_ignored_columns, find_ignored_inputs};
-pub use self::labelled::{ImpossibleCp, IncompleteRow, LabelledDataset};
+pub use self::labelled::LabelledDataset;
 pub use self::observation::{
     check_cp, check_scan_is_current, list_range_inputs, read_discounts, read_observation,
 };

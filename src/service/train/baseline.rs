@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
+use super::fit::Fit;
 use super::formula_row::{FormulaRow, OptionalInputs};
-use crate::pokemon::Game;
-use crate::regression::{BaseModel, ScoredRow, sample_indices};
-use crate::service::input::LabelledDataset;
+use super::trainer::Trainer;
+use crate::regression::{BaseModel, sample_indices};
+use crate::service::input::CP_NEW;
 use crate::service::model::StoredBaseline;
 
 /// Maximum number of rows to compare. It determines each MAE to about 3%.
@@ -13,14 +14,20 @@ const MAX_BASELINE_ROWS: usize = 2000;
 /// The number of rows on which the better formula is chosen.
 const VERSION_SAMPLE_ROWS: usize = 100;
 
-/// Returns `None` if no formula predicts a held-out row of `sample`.
+/// Returns `None` if no formula predicts a held-out row of the fit's sample.
 pub(super) fn compute_baseline(
-    game: &Game,
-    dataset: &LabelledDataset<'_>,
-    sample: &[ScoredRow],
-    inputs: OptionalInputs<'_>,
+    &Trainer { game, dataset, .. }: &Trainer<'_>,
+    fit: &Fit<'_>,
 ) -> Option<StoredBaseline> {
-    let validated: Vec<_> = sample
+    if fit.spec.target != CP_NEW {
+        return None;
+    }
+    let inputs = match fit.spec.base {
+        Some(_) => OptionalInputs::All,
+        None => OptionalInputs::Only(fit.candidate.validated.inputs()),
+    };
+    let validated: Vec<_> = fit
+        .sample
         .iter()
         .filter_map(|row| Some((row, row.held_out?)))
         .collect();

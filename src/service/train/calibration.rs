@@ -3,17 +3,25 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::diagnostics::detect_duplicates;
+use super::fit::{Fit, fit_regression};
 use super::formula_row::{FormulaRow, OptionalInputs};
 use super::groups::RowGroups;
+use super::trainer::Trainer;
 use super::typos::MIN_SUPPORT_FRACTION;
+use crate::config::presets::CandidateSpec;
 use crate::plot::{PriorBin, PriorHistograms};
 use crate::pokemon::{Game, GameVersion, Prior};
-use crate::regression::{ScoredRow, hash_integer, sample_indices};
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Problem, Warning, WarningCode};
+use crate::regression::{
+    BaseModel, CandidateScore, MetricsAccumulator, ScoredRow, hash_integer, sample_indices,
+};
 use crate::service::input::{CP_NEW, KnownField, LabelledDataset};
-use crate::service::model::MIN_PUBLIC_GROUP_ROWS;
+use crate::service::model::{CalibratedPredictor, MIN_PUBLIC_GROUP_ROWS, Predictor, StoredErrors};
 
 /// Maximum number of rows from which the prior is learned and the errors are measured.
-pub(super) const MAX_CALIBRATION_ROWS: usize = 4000;
+const MAX_CALIBRATION_ROWS: usize = 4000;
 /// The number of rows of a large group that are compared with the formula.
 const MIN_CHECKED_ROWS_PER_GROUP: usize = 12;
 /// The number of rows on which the versions of the formula are compared.
@@ -21,21 +29,126 @@ const VERSION_SAMPLE_ROWS: usize = 200;
 const FOLD_COUNT: usize = 5;
 
 pub(super) struct Calibrator<'a> {
-    pub game: &'a Game,
-    pub dataset: &'a LabelledDataset<'a>,
-    pub version: GameVersion,
+    game: &'a Game,
+    dataset: &'a LabelledDataset<'a>,
+    base: BaseModel,
+    version: GameVersion,
 }
 
-pub(super) struct LearnedPrior {
-    pub prior: Prior,
+struct LearnedPrior {
+    prior: Prior,
     /// The sampled rows that the formula predicts.
-    pub sample: Vec<ScoredRow>,
+    sample: Vec<ScoredRow>,
     /// The fraction of the sampled rows whose two CPs the formula can give.
-    pub agreeing_fraction: f64,
-    pub duplicate_rows: Vec<usize>,
+    agreeing_fraction: f64,
+    duplicate_rows: Vec<usize>,
 }
 
-impl Calibrator<'_> {
+impl<'a> Calibrator<'a> {
+    pub fn new(&Trainer { game, dataset, .. }: &Trainer<'a>, base: BaseModel) -> Self {
+        Self {
+            game,
+            dataset,
+            base,
+            version: base.into(),
+        }
+    }
+
+    /// Fits a regression to the groups that contradict the formula, and the prior to the others.
+    /// The errors are those of a uniform sample of both.
+    pub fn fit_candidate<'c>(
+        &self,
+        trainer: &Trainer<'_>,
+        candidate: &'c CandidateSpec,
+        is_usable: &[bool],
+    ) -> Result<Fit<'c>, Problem> {
+        let (groups, model) = (
+            trainer.group_rows(candidate, is_usable)?,
+            self.version.get_model_id(),
+        );
+        let is_regression_group = self.mark_regression_groups(&groups);
+        let is_regression_row =
+            |row: usize| is_regression_group.get(groups.group_by_row[row] as usize) == Some(&true);
+        let (regression_rows, formula_rows): (Vec<_>, Vec<_>) =
+            sample_usable_rows(is_usable, MAX_CALIBRATION_ROWS)
+                .partition(|&row| is_regression_row(row));
+        let learned = self.learn_prior(&formula_rows, &groups);
+        let mut sample = learned.sample;
+        let mut warnings = Vec::from_iter(detect_duplicates(self.dataset, &learned.duplicate_rows));
+        let mut spec = candidate.validated.spec().clone();
+        let (mut regression, mut coefficients, mut descent) = (None, Vec::new(), None);
+        if is_regression_group.contains(&true) {
+            let subset = Vec::from_iter((0..is_usable.len()).map(is_regression_row));
+            let fit = fit_regression(trainer, candidate, &subset)?;
+            let indices = sample_indices(fit.sample.len(), regression_rows.len());
+            sample.extend(indices.map(|index| ScoredRow {
+                group: groups.group_by_row[fit.sample[index].row] as usize,
+                ..fit.sample[index]
+            }));
+            let labels = fit.groups.list_labels(self.game);
+            let message = message!(
+                "The rows of {groups} contradict `{model}`, as after a rebalance, so a regression predicts them.",
+                groups = List::with_and(labels.iter().map(|label| Quoted(label))),
+                model,
+            );
+            warnings.push(Warning::new(WarningCode::FormulaContradicted, message));
+            warnings.extend(fit.warnings);
+            (spec, coefficients, descent) = (fit.spec, fit.coefficients, fit.descent);
+            if let Predictor::Regression(predictor) = fit.predictor {
+                regression = Some(*predictor);
+            }
+        }
+        sample.sort_by_key(|row| row.group);
+        let compute_metrics = |get_prediction: fn(&ScoredRow) -> Option<f64>| {
+            let pairs = sample
+                .iter()
+                .filter_map(|row| Some((row.actual, get_prediction(row)?)));
+            let (actual, predicted): (Vec<_>, Vec<_>) = pairs.unzip();
+            MetricsAccumulator::from_predictions(&actual, &predicted).compute_metrics()
+        };
+        let train = compute_metrics(|row| Some(row.fitted)).ok_or_else(|| {
+            let message = message!(no_formula_rows: "`{model}` can predict none of the rows, and no \
+                species has the 3 distinct CPs that a regression in its place requires.", model);
+            Problem::new(Code::TooFewRows, message)
+        })?;
+        let validation = compute_metrics(|row| row.held_out);
+        let prior = build_prior_histograms(self.game.get_prior(), &learned.prior);
+        let predictor = Predictor::Calibrated(Box::new(CalibratedPredictor {
+            base: self.base,
+            prior: learned.prior,
+            regression,
+            columns: spec.columns.clone(),
+        }));
+        let errors = StoredErrors {
+            train,
+            validation,
+            test: trainer.compute_test_metrics(&predictor),
+        };
+        Ok(Fit {
+            candidate,
+            score: CandidateScore {
+                validation_mae: validation.map(|metrics| metrics.mae),
+                weight_count: coefficients.len(),
+                max_abs_target: sample
+                    .iter()
+                    .fold(0.0, |max, row| row.actual.abs().max(max)),
+                ..CandidateScore::default()
+            },
+            errors,
+            errors_by_lambda: vec![(spec.lambda.as_fixed().unwrap_or_default(), errors)],
+            spec,
+            groups,
+            predictor,
+            sample,
+            coefficients,
+            descent,
+            outliers: Vec::new(),
+            warnings,
+            prior: Some(prior),
+            agreeing_fraction: Some(learned.agreeing_fraction),
+        })
+    }
+
     fn read_row(&self, row: usize) -> Option<FormulaRow> {
         FormulaRow::read(self.dataset, self.game, row, OptionalInputs::All)
     }
@@ -61,7 +174,7 @@ impl Calibrator<'_> {
 
     /// Returns, for each group, whether a regression replaces the formula: if it has enough distinct
     /// CPs, and it or another branch of its species contradicts the formula.
-    pub fn mark_regression_groups(&self, groups: &RowGroups) -> Vec<bool> {
+    fn mark_regression_groups(&self, groups: &RowGroups) -> Vec<bool> {
         let samples = groups
             .sample_rows(MIN_CHECKED_ROWS_PER_GROUP.max(MAX_CALIBRATION_ROWS / groups.keys.len()));
         let cps = self.dataset.get_numbers(KnownField::Cp.as_str());
@@ -112,7 +225,7 @@ impl Calibrator<'_> {
     }
 
     /// Learns the prior from `rows`, and cross-validates it. Equal rows are in the same fold.
-    pub fn learn_prior(&self, rows: &[usize], groups: &RowGroups) -> LearnedPrior {
+    fn learn_prior(&self, rows: &[usize], groups: &RowGroups) -> LearnedPrior {
         let Self { game, version, .. } = *self;
         let (rows, duplicate_rows) = self.split_duplicates(rows, groups);
         let get_fold = |row: usize| hash_integer(self.get_cp_key(row)) as usize % FOLD_COUNT;
@@ -159,17 +272,14 @@ impl Calibrator<'_> {
 }
 
 /// Returns at most `max_count` of the rows for which `is_usable` is set, in ascending order.
-pub(super) fn sample_usable_rows(
-    is_usable: &[bool],
-    max_count: usize,
-) -> impl Iterator<Item = usize> {
+fn sample_usable_rows(is_usable: &[bool], max_count: usize) -> impl Iterator<Item = usize> {
     let mut rows = (0..is_usable.len()).filter(|&row| is_usable[row]);
     let mut next_rank = 0;
     sample_indices(rows.clone().count(), max_count)
         .filter_map(move |rank| rows.nth(rank - std::mem::replace(&mut next_rank, rank + 1)))
 }
 
-pub(super) fn build_prior_histograms(initial: &Prior, learned: &Prior) -> PriorHistograms {
+fn build_prior_histograms(initial: &Prior, learned: &Prior) -> PriorHistograms {
     let build_bins = |list_probabilities: fn(&Prior) -> Vec<(f64, f64)>| {
         let pairs = list_probabilities(initial)
             .into_iter()

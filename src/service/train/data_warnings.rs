@@ -1,139 +1,136 @@
 //! Finds training rows that the game cannot produce, or whose branch is ambiguous. They are still
 //! fitted, since the game may be newer than the tables.
 
+use super::fit::Fit;
 use super::groups::RowGroups;
-use super::trainer::FinishedFit;
-use super::warning::{GroupDefect, TrainingWarning};
+use super::trainer::Trainer;
 use crate::pokemon::{Game, GameVersion};
-use crate::service::input::{
-    CP_NEW, Grouping, Identity, KnownField, LabelledDataset, resolve_identity,
-};
+use crate::problem::message::{Count, Message, message};
+use crate::problem::{Warning, WarningCode};
+use crate::service::input::{CP_NEW, Identity, KnownField, LabelledDataset, resolve_identity};
 use crate::service::model::Predictor;
-use crate::service::warning::Truncated;
+use crate::service::warning::{CompleteRows, build_english_formatter, truncate_warnings};
 
 /// Headers that may name the evolved species, but are too ambiguous to be aliases.
 const POSSIBLE_BRANCH_HEADERS: [&str; 4] = ["evolution", "evolved", "evolves", "result"];
 
 pub(super) fn collect_data_warnings(
-    game: &Game,
-    dataset: &LabelledDataset<'_>,
-    fit: &FinishedFit,
-    groups: &RowGroups,
-    is_complete: &[bool],
-) -> Vec<TrainingWarning> {
-    let spec = &fit.spec;
-    let predicts_cp = spec.target == CP_NEW;
+    trainer: &Trainer<'_>,
+    fit: &Fit<'_>,
+    rows: &CompleteRows<'_>,
+) -> Vec<Warning> {
+    let predicts_cp = fit.spec.target == CP_NEW;
     let mut warnings = Vec::new();
-    if Grouping::is_by_species(&spec.group_by) && (predicts_cp || groups.has_known_species(game)) {
-        warnings.extend(find_unmapped_branch_column(dataset).filter(|_| predicts_cp));
-        let defects = find_invalid_groups(game, dataset, groups, fit);
-        warnings.push(TrainingWarning::InvalidGroups(defects));
+    if fit.groups.is_by_species() && (predicts_cp || fit.groups.has_known_species(trainer.game)) {
+        warnings.extend(detect_unmapped_branch_column(trainer.dataset).filter(|_| predicts_cp));
+        warnings.extend(describe_invalid_groups(trainer, fit));
     }
     if predicts_cp {
-        let cps = dataset.find_impossible_cps(&[KnownField::Cp.as_str(), CP_NEW], is_complete);
-        warnings.push(TrainingWarning::ImpossibleCps(cps));
+        warnings.extend(rows.describe_impossible_cps(&[KnownField::Cp.as_str(), CP_NEW]));
     }
     warnings
 }
 
-fn find_unmapped_branch_column(dataset: &LabelledDataset<'_>) -> Option<TrainingWarning> {
+fn detect_unmapped_branch_column(dataset: &LabelledDataset<'_>) -> Option<Warning> {
     if dataset
         .list_headers()
         .contains_key(KnownField::EvolvesTo.as_str())
     {
         return None;
     }
-    let may_name_branch = |header: &&str| {
+    let header = dataset.table.iter_unmatched_headers().find(|header| {
         POSSIBLE_BRANCH_HEADERS
             .iter()
             .any(|name| header.eq_ignore_ascii_case(name))
-    };
-    let header = dataset
-        .table
-        .iter_unmatched_headers()
-        .find(may_name_branch)?
-        .to_owned();
-    Some(TrainingWarning::UnmappedBranchColumn { header })
+    })?;
+    let message = message!(branch_column: "Column `{header}` was ignored, so each row counts as \
+        one evolution step. If it names the evolved species, set `columns` to \
+        {{\"evolves_to\": \"{header}\"}}.", header);
+    Some(Warning::new(WarningCode::IgnoredField, message).with_field(header))
 }
 
-/// Returns at most one defect for each group, in the order of the groups' first lines.
-fn find_invalid_groups(
-    game: &Game,
-    dataset: &LabelledDataset<'_>,
-    RowGroups {
+/// Reports the groups that are not exactly one evolution of the game, in the order of their lines.
+fn describe_invalid_groups(
+    &Trainer { game, dataset, .. }: &Trainer<'_>,
+    fit: &Fit<'_>,
+) -> Vec<Warning> {
+    let RowGroups {
         keys, first_rows, ..
-    }: &RowGroups,
-    fit: &FinishedFit,
-) -> Truncated<(u64, GroupDefect)> {
+    } = &*fit.groups;
     let mut groups: Vec<_> = (0..keys.len()).collect();
     groups.sort_unstable_by_key(|&group| first_rows[group]);
     let find_defect = |group: usize| {
-        // Keys are sorted, so a species' named branches follow its unnamed one.
-        let has_named_branches = keys
-            .get(group + 1)
-            .is_some_and(|next| next.values == keys[group].values);
         let identity = resolve_identity(dataset.get_row(first_rows[group]).ok()?, game).ok()?;
-        let defect = find_unknown_name(&identity).or_else(|| {
-            find_invalid_evolution(game, &identity, has_named_branches)
-                .filter(|_| fit.spec.target == CP_NEW)
-        })?;
-        // Only a regression pools the branches that the rows do not name.
-        if let Predictor::Calibrated(calibrated) = &fit.predictor
-            && matches!(
-                defect,
-                GroupDefect::NoBranch(_) | GroupDefect::MissingBranch(_)
-            )
-        {
-            calibrated.find_regression(&identity, game)?;
-        }
+        let names = [
+            (KnownField::Species, &identity.species),
+            (KnownField::EvolvesTo, &identity.evolves_to),
+        ];
+        let unknown_name = names
+            .into_iter()
+            .find_map(|(field, name)| name.as_ref()?.to_species_id(field).err());
+        // An unknown name is described only if it is listed, since its suggestions are costly.
+        let defect = match unknown_name {
+            Some(name) => Err(name),
+            None => Ok(detect_invalid_evolution(game, fit, group, &identity)?),
+        };
         Some((dataset.get_line(first_rows[group]), defect))
     };
-    groups.into_iter().filter_map(find_defect).collect()
+    let defects: Vec<_> = groups.into_iter().filter_map(find_defect).collect();
+    let total = Count(defects.len(), "invalid group");
+    let warnings = defects.into_iter().map(|(line, defect)| {
+        let (code, field, cause) = defect.unwrap_or_else(|name| {
+            let problem = build_english_formatter(game).describe_name(&name);
+            (
+                WarningCode::UnknownSpecies,
+                name.field,
+                problem.into_message(),
+            )
+        });
+        let message = message!("Line {line}:", line)
+            .with_sentence(cause)
+            .with_sentence(message!("A regression treats it as a separate group."));
+        Warning::new(code, message)
+            .with_field(field.as_str())
+            .with_line(line)
+    });
+    truncate_warnings(warnings, total)
 }
 
-fn find_unknown_name(identity: &Identity<'_>) -> Option<GroupDefect> {
-    [
-        (KnownField::Species, &identity.species),
-        (KnownField::EvolvesTo, &identity.evolves_to),
-    ]
-    .into_iter()
-    .find_map(|(field, name)| {
-        Some(GroupDefect::UnknownName(
-            field,
-            name.as_ref()?.to_species_id(field).err()?,
-        ))
-    })
-}
-
-fn find_invalid_evolution(
+/// Returns the code, the field and the cause of the warning for `group`, whose rows have `identity`.
+fn detect_invalid_evolution(
     game: &Game,
+    fit: &Fit<'_>,
+    group: usize,
     identity: &Identity<'_>,
-    has_named_branches: bool,
-) -> Option<GroupDefect> {
-    let species = identity.get_species(game)?;
-    let descendants = species.list_descendants(GameVersion::Current);
-    match identity
-        .evolves_to
-        .as_ref()
-        .and_then(|name| name.result.ok())
-    {
-        _ if descendants.is_empty() => Some(GroupDefect::FinalForm(species.index)),
-        Some(evolves_to)
-            if descendants
-                .iter()
-                .all(|evolution| evolution.to != evolves_to) =>
-        {
-            Some(GroupDefect::NotADescendant {
-                species: species.index,
-                evolves_to,
-            })
-        }
-        None if species.list_evolutions(GameVersion::Current).len() > 1 => {
-            Some(match has_named_branches {
-                true => GroupDefect::MissingBranch(species.index),
-                false => GroupDefect::NoBranch(species.index),
-            })
-        }
-        _ => None,
+) -> Option<(WarningCode, KnownField, Message)> {
+    let source = identity
+        .get_species(game)
+        .filter(|_| fit.spec.target == CP_NEW)?;
+    let locale = build_english_formatter(game).locale;
+    let species = locale.name_species(source.index);
+    let descendants = source.list_descendants(GameVersion::Current);
+    if descendants.is_empty() {
+        let cause = message!(final_form: "{species} does not evolve; `species` is the name before evolution.", species);
+        return Some((WarningCode::ImpossibleEvolution, KnownField::Species, cause));
     }
+    if let Some(target) = identity.evolves_to.and_then(|name| name.result.ok()) {
+        return descendants.iter().all(|evolution| evolution.to != target).then(|| {
+            let cause = message!(not_a_descendant: "{species} does not evolve into {evolves_to}.",
+                species, evolves_to = locale.name_species(target));
+            (WarningCode::ImpossibleEvolution, KnownField::EvolvesTo, cause)
+        });
+    }
+    // Only a regression pools the branches that the rows do not name.
+    if let Predictor::Calibrated(calibrated) = &fit.predictor {
+        calibrated.find_regression(identity, game)?;
+    }
+    (source.list_evolutions(GameVersion::Current).len() > 1).then(|| {
+        // Keys are sorted, so a species' named branches follow its unnamed one.
+        let cause = match &fit.groups.keys[group..] {
+            [key, next, ..] if next.values == key.values => message!(missing_branch:
+                "Other rows of {species} have `evolves_to`, so no prediction uses this one.", species),
+            _ => message!(no_branch: "{species} has several evolutions, and no `evolves_to` distinguishes them.", species),
+        };
+        (WarningCode::UnknownBranch, KnownField::EvolvesTo, cause)
+    })
 }

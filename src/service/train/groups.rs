@@ -2,16 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::error::{SparseColumn, TrainingError};
+use super::trainer::Trainer;
 use crate::pokemon::{Game, Species};
-use crate::regression::{FitError, NO_GROUP, ValidatedSpec, sample_indices};
-use crate::service::context::ServiceContext;
+use crate::problem::message::{Count, Message, Quoted, message};
+use crate::problem::{Code, Problem};
+use crate::regression::{NO_GROUP, ValidatedSpec, sample_indices};
 use crate::service::input::{
     GroupKey, Grouping, KnownField, LabelledDataset, RowClasses, resolve_identity,
 };
-use crate::service::model::{RegressionPredictor, compute_max_cp};
+use crate::service::model::compute_max_cp;
+use crate::service::warning::build_english_formatter;
+
+type SpeciesIds = BTreeSet<String>;
 
 pub(super) struct RowGroups {
+    pub group_by: Vec<String>,
     /// Sorted, so that the order of the coefficients is independent of the order of the rows.
     pub keys: Vec<GroupKey>,
     /// The first row of each group.
@@ -30,35 +35,45 @@ pub(super) fn list_required_columns(validated: &ValidatedSpec) -> Vec<&str> {
         .collect()
 }
 
+/// Names the required column with the most missing values, if any has one.
+pub(super) fn describe_sparsest_column(
+    dataset: &LabelledDataset<'_>,
+    validated: &ValidatedSpec,
+) -> Option<Message> {
+    let (name, missing_count) = dataset.find_sparsest_column(&list_required_columns(validated))?;
+    Some(message!(
+        "{column} is missing in {missing_count} of {row_count}.",
+        column = Quoted(name),
+        missing_count,
+        row_count = Count(dataset.table.get_row_count(), "row"),
+    ))
+}
+
 impl RowGroups {
-    /// Fails if no row is complete in `columns`, or if there are more than `limits.groups` groups.
+    /// Fails on an invalid key, and with [`Code::ModelTooLarge`] above `limits.groups` groups.
     pub fn new(
-        context: &ServiceContext,
-        dataset: &LabelledDataset<'_>,
+        trainer: &Trainer<'_>,
         group_by: &[String],
-        columns: &[&str],
-        is_complete: &[bool],
-    ) -> Result<Self, TrainingError> {
-        if is_complete.is_empty() {
-            return Err(TrainingError::EmptyData);
-        }
+        is_usable: &[bool],
+    ) -> Result<Self, Problem> {
+        let (game, dataset, limit) = (trainer.game, trainer.dataset, trainer.max_group_count);
         let grouping = Grouping::new(group_by, dataset.schema);
-        let classes = dataset.classify_rows(&grouping, is_complete);
-        if classes.first_rows.is_empty() {
-            let column = SparseColumn::find(dataset, columns);
-            return Err(TrainingError::NoCompleteRows(column));
-        }
+        let classes = dataset.classify_rows(&grouping, is_usable);
         // Classes that spell one species differently have the same key.
-        let limit = context.limits.groups.get();
         let mut classes_by_key = BTreeMap::<GroupKey, Vec<usize>>::new();
         for (class, &row_index) in classes.first_rows.iter().enumerate() {
             let key = dataset
                 .get_row(row_index)
-                .and_then(|row| grouping.read_group_key(row, &context.game))
-                .map_err(TrainingError::Row)?;
+                .and_then(|row| grouping.read_group_key(row, game))
+                .map_err(|error| build_english_formatter(game).describe(&error))?;
             classes_by_key.entry(key).or_default().push(class);
             if classes_by_key.len() > limit {
-                return Err(FitError::TooManyGroups { limit }.into());
+                let message = message!(
+                    too_many_groups: "The data has more than {limit} groups (`limits.groups`). \
+                    Group by a column with fewer distinct values.",
+                    limit
+                );
+                return Err(Problem::new(Code::ModelTooLarge, message).with_field("group_by"));
             }
         }
         let mut group_by_class = vec![0; classes.first_rows.len()];
@@ -80,6 +95,7 @@ impl RowGroups {
             .map(|(key, members)| (key, classes.first_rows[members[0]]))
             .unzip();
         Ok(Self {
+            group_by: group_by.to_vec(),
             keys,
             first_rows,
             group_by_row,
@@ -116,44 +132,63 @@ impl RowGroups {
         samples
     }
 
-    /// Records in `predictor` the species of the grouped rows, and those with a CP above their maximum.
-    pub fn record_species(
+    /// Returns the species of the grouped rows, unless they are the keys, and the species with a CP
+    /// above their maximum. Both are `None` if no species is known.
+    pub fn find_trained_species(
         &self,
-        context: &ServiceContext,
+        game: &Game,
         dataset: &LabelledDataset<'_>,
-        predictor: &mut RegressionPredictor,
-    ) {
-        let game = &context.game;
-        if Grouping::is_by_species(&predictor.group_by) {
+    ) -> (Option<SpeciesIds>, Option<SpeciesIds>) {
+        if self.is_by_species() {
             let species = self.keys.iter().map(|key| key.find_species(game));
-            predictor.species_above_max_cp = Some(find_species_above_max_cp(
-                game,
-                dataset,
-                &self.group_by_row,
-                species,
-            ));
-        } else if dataset.get_column(KnownField::Species.as_str()).is_some() {
-            let is_grouped = |row: usize| self.group_by_row[row] != NO_GROUP;
-            let classes = RowClasses::new(
-                &dataset.table,
-                dataset.schema.list_identity_indices(),
-                is_grouped,
+            return (
+                None,
+                Some(find_species_above_max_cp(
+                    game,
+                    dataset,
+                    &self.group_by_row,
+                    species,
+                )),
             );
-            let find_species = |&row: &usize| {
-                resolve_identity(dataset.get_row(row).ok()?, game)
-                    .ok()?
-                    .get_species(game)
-            };
-            let species: Vec<_> = classes.first_rows.iter().map(find_species).collect();
-            let ids: BTreeSet<_> = species
-                .iter()
-                .flatten()
-                .map(|species| species.id.to_string())
-                .collect();
-            predictor.species_above_max_cp = (!ids.is_empty())
-                .then(|| find_species_above_max_cp(game, dataset, &classes.class_by_row, species));
-            predictor.species = (!ids.is_empty()).then_some(ids);
         }
+        if dataset.get_column(KnownField::Species.as_str()).is_none() {
+            return (None, None);
+        }
+        let is_grouped = |row: usize| self.group_by_row[row] != NO_GROUP;
+        let classes = RowClasses::new(
+            &dataset.table,
+            dataset.schema.list_identity_indices(),
+            is_grouped,
+        );
+        let find_species = |&row: &usize| {
+            resolve_identity(dataset.get_row(row).ok()?, game)
+                .ok()?
+                .get_species(game)
+        };
+        let species: Vec<_> = classes.first_rows.iter().map(find_species).collect();
+        let ids: SpeciesIds = species
+            .iter()
+            .flatten()
+            .map(|species| species.id.to_string())
+            .collect();
+        (!ids.is_empty())
+            .then(|| {
+                (
+                    ids,
+                    find_species_above_max_cp(game, dataset, &classes.class_by_row, species),
+                )
+            })
+            .unzip()
+    }
+
+    /// Returns no label for an ungrouped model.
+    pub fn list_labels(&self, game: &Game) -> Vec<String> {
+        let keys = self.keys.iter().filter(|_| !self.group_by.is_empty());
+        keys.map(|key| key.to_label(game)).collect()
+    }
+
+    pub fn is_by_species(&self) -> bool {
+        Grouping::is_by_species(&self.group_by)
     }
 
     pub fn has_known_species(&self, game: &Game) -> bool {
@@ -166,7 +201,7 @@ fn find_species_above_max_cp<'g>(
     dataset: &LabelledDataset<'_>,
     class_by_row: &[u32],
     species_by_class: impl IntoIterator<Item = Option<&'g Species>>,
-) -> BTreeSet<String> {
+) -> SpeciesIds {
     let mut classes: Vec<_> = species_by_class
         .into_iter()
         .map(|species| (species, 0.0))

@@ -4,7 +4,7 @@ mod baseline;
 mod calibration;
 mod data_warnings;
 mod diagnostics;
-mod error;
+mod fit;
 mod formula_row;
 mod groups;
 mod outlier;
@@ -12,27 +12,23 @@ mod report;
 mod selector;
 mod trainer;
 mod typos;
-mod warning;
 
 use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-pub use self::error::{SparseColumn, TrainingError};
 use self::groups::list_required_columns;
 use self::outlier::Outlier;
-pub use self::outlier::{OutlierReason, OutlierRow};
 use self::selector::select_model;
-use self::trainer::Trainer;
-pub use self::warning::{Exclusion, ExclusionReason, GroupDefect, SmallGroup, TrainingWarning};
+use self::trainer::{Trainer, add_test_set_context};
 use super::context::ServiceContext;
-use super::input::{
-    CP_NEW, Grouping, InputError, KnownField, LabelledDataset, RowSchema, build_numeric_field,
-};
+use super::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowSchema, build_numeric_field};
 use super::model::TrainedModel;
 use crate::config::presets::CandidateSpec;
 use crate::config::{Presets, SpecRequest};
 use crate::dataset::{Field, FieldKind, RowSource};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 use crate::regression::{OutlierPolicy, Spec};
 
 pub struct TrainingRequest<'a> {
@@ -41,8 +37,7 @@ pub struct TrainingRequest<'a> {
     pub spec: SpecRequest,
 }
 
-/// Returns the fitted model, not yet stored, and the warnings that its report still lacks. Blocks
-/// until it is done or `is_cancelled` is set.
+/// Returns the fitted model, not yet stored. Blocks until it is done or `is_cancelled` is set.
 ///
 /// # Errors
 /// If the spec is invalid, the rows are unreadable, or no candidate can be fitted to them.
@@ -51,7 +46,7 @@ pub fn train_model(
     presets: &Presets,
     request: TrainingRequest<'_>,
     is_cancelled: &AtomicBool,
-) -> Result<(TrainedModel, Vec<TrainingWarning>), TrainingError> {
+) -> Result<TrainedModel, Problem> {
     let start = Instant::now();
     let result = read_and_fit(context, presets, request, is_cancelled);
     let outcome = if result.is_ok() { "fitted" } else { "refused" };
@@ -65,17 +60,18 @@ fn read_and_fit(
     presets: &Presets,
     TrainingRequest { data, test, spec }: TrainingRequest<'_>,
     is_cancelled: &AtomicBool,
-) -> Result<(TrainedModel, Vec<TrainingWarning>), TrainingError> {
-    let candidates = presets
-        .resolve_candidates(&spec)
-        .map_err(TrainingError::Preset)?;
+) -> Result<TrainedModel, Problem> {
+    let candidates = presets.resolve_candidates(&spec)?;
     let schema = build_schema(context, &candidates)?;
     let has_implicit_inputs =
         !spec.has_terms() && spec.target.is_some_and(|target| target != CP_NEW);
     let dataset =
-        LabelledDataset::read(data, &schema).map_err(|error| match has_implicit_inputs {
-            true => TrainingError::DataWithImplicitInputs(error),
-            false => TrainingError::Data(error),
+        LabelledDataset::read(data, &schema).map_err(|error| match Problem::from(error) {
+            problem if has_implicit_inputs && problem.get_code() == Code::MissingColumn => problem
+                .with_context(message!(
+                    "The spec has no `shared` or `per_group`, so it uses a preset's inputs."
+                )),
+            problem => problem,
         })?;
     let test_schema = context
         .schemas
@@ -83,10 +79,11 @@ fn read_and_fit(
     let test_set = test
         .map(|rows| LabelledDataset::read(rows, &test_schema))
         .transpose();
-    let test_set = test_set.map_err(|error| TrainingError::TestSet(error.into()))?;
+    let test_set = test_set.map_err(add_test_set_context)?;
     context.fitting_pool.install(|| {
         let trainer = Trainer {
-            context,
+            game: &context.game,
+            max_group_count: context.limits.groups.get(),
             dataset: &dataset,
             test_set: test_set.as_ref(),
             is_cancelled,
@@ -99,10 +96,10 @@ fn read_and_fit(
 
 /// Drops the typos in `cp` and `cp_new` before the selection. For other columns nothing is known in
 /// advance, so it drops the outliers of the selected fit and selects again.
-fn fit_without_outliers<'a>(
-    mut trainer: Trainer<'a>,
-    candidates: &'a [CandidateSpec],
-) -> Result<(TrainedModel, Vec<TrainingWarning>), TrainingError> {
+fn fit_without_outliers(
+    mut trainer: Trainer<'_>,
+    candidates: &[CandidateSpec],
+) -> Result<TrainedModel, Problem> {
     let specs = || {
         candidates
             .iter()
@@ -117,30 +114,19 @@ fn fit_without_outliers<'a>(
         trainer.outliers = find_cp_typos(&trainer, specs())?;
     }
     let mut selection = select_model(&trainer, candidates)?;
-    if drops_outliers
-        && !predicts_from_cp
-        && let Some(regression) = &selection.fit.regression
-        && !regression.summary.outliers.is_empty()
-    {
-        trainer.outliers = regression
-            .summary
-            .outliers
-            .iter()
-            .map(Outlier::from)
-            .collect();
+    if drops_outliers && !predicts_from_cp && !selection.fit.outliers.is_empty() {
+        trainer.outliers = selection.fit.outliers;
         selection = select_model(&trainer, candidates)?;
     }
-    Ok(report::build_model(&trainer, selection))
+    report::build_model(&trainer, selection)
 }
 
 /// Compares rows within the finest groups of any spec, and within species if there is that column.
 fn find_cp_typos<'a>(
     trainer: &Trainer<'_>,
     specs: impl Iterator<Item = &'a Spec>,
-) -> Result<Vec<Outlier>, TrainingError> {
-    let &Trainer {
-        context, dataset, ..
-    } = trainer;
+) -> Result<Vec<Outlier>, Problem> {
+    let dataset = trainer.dataset;
     let mut group_by: Vec<_> = specs.flat_map(|spec| spec.group_by.clone()).collect();
     group_by.push(KnownField::Species.as_str().to_owned());
     group_by.retain(|name| {
@@ -156,23 +142,18 @@ fn find_cp_typos<'a>(
         .collect();
     let is_complete = dataset.mark_complete_rows(&columns);
     // A candidate that needs these groups reports the error itself.
-    let Ok(groups) = trainer.group_rows_by(&group_by, &columns, &is_complete) else {
+    let Ok(groups) = trainer.group_rows_by(&group_by, &is_complete) else {
         return Ok(Vec::new());
     };
     let cps = cp_columns.map(|name| dataset.get_numbers(name));
-    typos::find_typos(
-        &context.game,
-        &groups,
-        Grouping::is_by_species(&group_by),
-        cps,
-    )
+    typos::find_typos(trainer.game, &groups, cps)
 }
 
 /// Returns a schema with the columns of all candidates. Those that every candidate needs are required.
 fn build_schema(
     context: &ServiceContext,
     candidates: &[CandidateSpec],
-) -> Result<RowSchema, InputError> {
+) -> Result<RowSchema, Problem> {
     let specs = || candidates.iter().map(|candidate| &candidate.validated);
     let mut fields = Vec::<Field>::new();
     for validated in specs() {
@@ -197,7 +178,7 @@ fn build_schema(
         true => KnownField::ALL,
         false => &[&KnownField::IDENTITY[..], &KnownField::MEASUREMENTS].concat(),
     };
-    context
+    Ok(context
         .schemas
-        .build_training_schema(fields, known_fields, &columns)
+        .build_training_schema(fields, known_fields, &columns)?)
 }

@@ -1,166 +1,117 @@
-//! Builds the model to store, and its warnings, from the selected fit.
+//! Builds the model to store, with its report, from the selected fit.
 
 use super::baseline::compute_baseline;
 use super::data_warnings::collect_data_warnings;
-use super::diagnostics::{FitDiagnostics, detect_duplicates};
-use super::formula_row::OptionalInputs;
+use super::fit::Fit;
 use super::groups::list_required_columns;
+use super::outlier::Outlier;
 use super::selector::Selection;
-use super::trainer::{FinishedRegression, Trainer};
-use super::warning::{MAX_LISTED_OUTLIER_LINES, TrainingWarning};
-use crate::config::presets::CandidateSpec;
+use super::trainer::Trainer;
 use crate::dataset::Column;
 use crate::plot::Sample;
+use crate::problem::message::{Count, message};
+use crate::problem::{Problem, Warning, WarningCode};
 use crate::regression::ScoredRow;
-use crate::service::input::{CP_NEW, KnownField};
+use crate::service::input::KnownField;
 use crate::service::model::{
-    RowCounts, StoredCoefficient, StoredDetails, StoredErrors, StoredReport, StoredSummary,
-    TrainedModel,
+    RowCounts, StoredDetails, StoredErrors, StoredReport, StoredSummary, TrainedModel,
 };
-use crate::service::warning::Truncated;
+use crate::service::warning::{CompleteRows, MAX_LISTED_COUNT, truncate_warnings};
 
+/// Maximum number of dropped rows whose line numbers are reported.
+const MAX_LISTED_OUTLIER_LINES: usize = 1000;
+
+/// Fails if the model cannot be scored on the test set.
 pub(super) fn build_model(
     trainer: &Trainer<'_>,
     selection: Selection<'_>,
-) -> (TrainedModel, Vec<TrainingWarning>) {
-    let Selection {
-        spec,
-        fit,
-        test_score,
-        groups,
-        candidates,
-        warnings: selection_warnings,
-    } = selection;
-    let (dataset, game) = (trainer.dataset, &trainer.context.game);
-    let errors = StoredErrors {
-        test: test_score.as_ref().map(|score| score.metrics),
-        ..fit.errors
-    };
-    let mut columns = list_required_columns(&spec.validated);
-    let is_complete = dataset.mark_complete_rows(&columns);
-    let incomplete_rows = dataset.find_incomplete_rows(&columns, &is_complete);
-    let outliers: Vec<_> = trainer
-        .outliers
-        .iter()
-        .filter(|outlier| is_complete[outlier.row] && outlier.applies_to(&fit.spec))
+) -> Result<TrainedModel, Problem> {
+    let (dataset, fit) = (trainer.dataset, selection.fit);
+    let test_score = trainer.score_test_set(&fit.predictor)?;
+    let mut columns = list_required_columns(&fit.candidate.validated);
+    let rows = CompleteRows::new(dataset, &columns, "data");
+    let outliers: Vec<_> = (trainer.outliers.iter())
+        .filter(|outlier| rows.is_complete[outlier.row] && outlier.applies_to(&fit.spec))
         .collect();
-    let rows = RowCounts {
-        used: is_complete.len() - incomplete_rows.total_count - outliers.len(),
-        skipped: incomplete_rows.total_count,
-        outliers: outliers.len(),
-    };
-    let described_outliers = outliers
-        .iter()
-        .map(|outlier| outlier.describe(dataset, &fit.spec.target));
-    let outlier_lines = outliers.iter().map(|outlier| dataset.get_line(outlier.row));
-    let mut warnings = vec![
-        TrainingWarning::IncompleteRows(incomplete_rows),
-        TrainingWarning::DroppedOutliers {
-            rows: Truncated::new(described_outliers, outliers.len()),
-            lines: outlier_lines.take(MAX_LISTED_OUTLIER_LINES).collect(),
-        },
-    ];
-    warnings.extend(collect_data_warnings(
-        game,
-        dataset,
-        &fit,
-        &groups,
-        &is_complete,
-    ));
-    warnings.extend(detect_duplicates(dataset, &fit.duplicate_rows));
-    if let Some(regression) = &fit.regression {
-        let contradicted = |base| TrainingWarning::FormulaContradicted {
-            base,
-            groups: regression.labels.clone(),
-        };
-        warnings.extend(fit.spec.base.map(contradicted));
-        warnings.extend(
-            FitDiagnostics {
-                dataset,
-                regression,
-            }
-            .collect_warnings(),
-        );
-    }
-    let test_rows = test_score.as_ref().map(|score| score.rows);
-    warnings.extend(test_score.map(|score| TrainingWarning::TestSet(score.warnings)));
-    warnings.extend(selection_warnings);
-
-    let keys = groups.keys.iter().filter(|_| !fit.spec.group_by.is_empty());
-    let labels: Vec<_> = keys.map(|key| key.to_label(game)).collect();
-    let formula_inputs = match fit.spec.base {
-        Some(_) => OptionalInputs::All,
-        None => OptionalInputs::Only(spec.validated.inputs()),
-    };
-    let formula_sample = if fit.spec.target == CP_NEW {
-        &fit.sample[..]
-    } else {
-        &[]
-    };
+    let used = rows.is_complete.len() - rows.skipped_count - outliers.len();
     let summary = StoredSummary {
-        preset: spec.get_unmodified_preset(),
+        preset: fit.candidate.get_unmodified_preset(),
         base: fit.spec.base,
         target: columns.pop().map(str::to_owned),
         inputs: columns.into_iter().map(str::to_owned).collect(),
-        rows: Some(rows),
-        groups: labels.len(),
-        errors: Some(errors),
-        baseline: compute_baseline(game, dataset, formula_sample, formula_inputs),
+        rows: Some(RowCounts {
+            used,
+            skipped: rows.skipped_count,
+            outliers: outliers.len(),
+        }),
+        groups: fit.groups.list_labels(trainer.game).len(),
+        errors: Some(StoredErrors {
+            test: test_score.as_ref().map(|score| score.metrics),
+            ..fit.errors
+        }),
+        baseline: compute_baseline(trainer, &fit),
     };
+    let sample = build_plot_sample(trainer, &fit, used);
+    let (test_rows, test_warnings) = test_score.map(|score| (score.rows, score.warnings)).unzip();
+    let warnings = [
+        rows.describe_skipped_rows(),
+        describe_dropped_rows(trainer, &outliers, &fit.spec.target),
+        collect_data_warnings(trainer, &fit, &rows),
+        fit.warnings,
+        test_warnings.unwrap_or_default(),
+        selection.warnings,
+    ];
     let details = StoredDetails {
         spec: Some(fit.spec),
         file_name: None,
         headers: dataset.list_headers(),
         test_rows,
-        coefficients: fit.regression.as_ref().map_or_default(list_coefficients),
-        candidates,
-        descent: fit
-            .regression
-            .and_then(|regression| regression.summary.descent),
-        warnings: Vec::new(),
+        coefficients: fit.coefficients,
+        candidates: selection.candidates,
+        descent: fit.descent,
+        warnings: warnings.concat(),
     };
-    let sample = build_plot_sample(trainer, spec, &fit.sample, &labels, rows.used);
-    let report = StoredReport {
-        details,
-        sample,
-        prior: fit.prior,
-    };
-    (
-        TrainedModel {
-            summary,
-            predictor: fit.predictor,
-            report,
+    Ok(TrainedModel {
+        summary,
+        predictor: fit.predictor,
+        report: StoredReport {
+            details,
+            sample,
+            prior: fit.prior,
         },
-        warnings,
-    )
+    })
 }
 
-fn list_coefficients(
-    FinishedRegression {
-        summary, labels, ..
-    }: &FinishedRegression,
-) -> Vec<StoredCoefficient> {
-    (summary.coefficients.iter())
-        .map(|coefficient| StoredCoefficient {
-            group: coefficient
-                .group
-                .and_then(|group| labels.get(group))
-                .cloned(),
-            term: coefficient.term.clone(),
-            value: coefficient.value,
-        })
-        .collect()
+fn describe_dropped_rows(
+    trainer: &Trainer<'_>,
+    outliers: &[&Outlier],
+    target: &str,
+) -> Vec<Warning> {
+    let get_line = |outlier: &&Outlier| trainer.dataset.get_line(outlier.row);
+    let warnings = outliers.iter().map(|outlier| {
+        let message = outlier
+            .describe(trainer, target)
+            .with_sentence(message!(
+                "It was dropped. Correct it, or set `outliers` to `keep`."
+            ))
+            .with_param("dropped", true);
+        Warning::new(WarningCode::Outlier, message).with_line(get_line(outlier))
+    });
+    let mut warnings = truncate_warnings(warnings, Count(outliers.len(), "dropped row"));
+    if let Some(total) = warnings.get_mut(MAX_LISTED_COUNT) {
+        let lines = outliers.iter().map(get_line).take(MAX_LISTED_OUTLIER_LINES);
+        total.params.insert("lines".to_owned(), lines.collect());
+    }
+    warnings
 }
 
 /// Returns the rows that plots show, with a series for each group, or else for each species.
 fn build_plot_sample(
-    trainer: &Trainer<'_>,
-    CandidateSpec { validated, .. }: &CandidateSpec,
-    rows: &[ScoredRow],
-    labels: &[String],
+    &Trainer { game, dataset, .. }: &Trainer<'_>,
+    fit: &Fit<'_>,
     row_count: usize,
 ) -> Sample {
-    let (dataset, game) = (trainer.dataset, &trainer.context.game);
+    let (validated, labels) = (&fit.candidate.validated, fit.groups.list_labels(game));
     let inputs = validated.inputs().iter().map(String::as_str);
     let is_unused = |name: &&str| {
         *name != validated.spec().target && !validated.inputs().iter().any(|input| input == name)
@@ -184,5 +135,5 @@ fn build_plot_sample(
                 .map_or(name, |id| &game[id].id)
         }
     };
-    Sample::new(rows, row_count, &columns, &get_label)
+    Sample::new(&fit.sample, row_count, &columns, &get_label)
 }

@@ -1,15 +1,17 @@
 //! Selects one of several candidate specs by validation error, on the rows that all can use.
 
-use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
-use super::error::{SparseColumn, TrainingError};
-use super::groups::{RowGroups, list_required_columns};
-use super::trainer::{FinishedFit, FittedCandidate, Trainer};
-use super::warning::{Exclusion, ExclusionReason, TrainingWarning};
+use super::calibration::Calibrator;
+use super::fit::Fit;
+use super::groups::{describe_sparsest_column, list_required_columns};
+use super::trainer::Trainer;
 use crate::config::presets::CandidateSpec;
-use crate::regression::{CandidateScore, FitError, select_candidate};
-use crate::service::evaluate::Score;
-use crate::service::input::{CP_NEW, Grouping, KnownField, LabelledDataset};
+use crate::pokemon::Game;
+use crate::problem::message::{Count, List, Message, Quoted, message, truncate_text};
+use crate::problem::{Code, Problem, Warning, WarningCode};
+use crate::regression::{FitError, select_candidate};
+use crate::service::input::{CP_NEW, Grouping, KnownField};
 use crate::service::model::StoredCandidate;
 
 /// Minimum fraction of rows that must have a candidate's inputs. Its incomplete rows are removed
@@ -28,50 +30,121 @@ const MAX_SINGLE_ROW_FRACTION: f64 = 0.05;
 /// Minimum fraction of the rows that a calibrated model leaves to the formula that agree with it.
 const MIN_AGREEING_FRACTION: f64 = 0.8;
 
-/// The selected candidate, fitted to all rows that it can use.
 pub(super) struct Selection<'a> {
-    pub spec: &'a CandidateSpec,
-    pub fit: FinishedFit,
-    pub test_score: Option<Score>,
-    pub groups: Rc<RowGroups>,
+    /// The selected candidate, fitted to all rows that it can use.
+    pub fit: Fit<'a>,
     pub candidates: Vec<StoredCandidate>,
-    pub warnings: Vec<TrainingWarning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Fits the only candidate, or the best of several. Fails with the first error if none can be fitted.
 pub(super) fn select_model<'a>(
-    trainer: &Trainer<'a>,
+    trainer: &Trainer<'_>,
     specs: &'a [CandidateSpec],
-) -> Result<Selection<'a>, TrainingError> {
-    let mut selector = ModelSelector {
-        trainer,
-        results: Vec::new(),
-        exclusions: Vec::new(),
-        leader: None,
-    };
+) -> Result<Selection<'a>, Problem> {
+    let mut failures = Vec::new();
     let mut comparable = match specs {
         [only] => trainer.check_cells(only).map(|()| vec![only])?,
-        _ => selector.filter_candidates(specs),
+        _ => filter_candidates(trainer, specs, &mut failures),
     };
-    let is_usable = trainer.mark_usable_rows(&comparable);
+    let is_compared = trainer.mark_usable_rows(&comparable);
     comparable.sort_by_key(|spec| spec.validated.spec().base.is_some());
-    retain_best_base(trainer, &mut comparable, &is_usable);
-    for &spec in &comparable {
-        selector.evaluate_candidate(spec, &is_usable)?;
+    retain_best_base(trainer, &mut comparable, &is_compared);
+    let mut fits = Vec::<Fit<'_>>::new();
+    for spec in comparable {
+        // Skipping a candidate with too many groups would silently select one that ignores them.
+        let result = match trainer.group_rows(spec, &is_compared) {
+            Err(problem) if problem.get_code() == Code::ModelTooLarge => return Err(problem),
+            groups => groups.and_then(|_| trainer.fit_candidate(spec, &is_compared)),
+        };
+        let has_regression = fits.iter().any(|fit| fit.spec.base.is_none());
+        match result {
+            Ok(Fit {
+                agreeing_fraction: Some(..MIN_AGREEING_FRACTION),
+                ..
+            }) if has_regression => {}
+            Ok(fit) => fits.push(fit),
+            Err(problem) if trainer.is_cancelled.load(Ordering::Relaxed) => return Err(problem),
+            Err(problem) => failures.push((spec, problem)),
+        }
     }
-    let has_no_known_species = selector
-        .results
+    let missing_species = detect_missing_species(trainer, specs, &fits);
+    let unreliable = exclude_unreliable_fits(trainer.game, &mut fits);
+    let Some(best_index) = find_best_index(&fits) else {
+        let first = failures.into_iter().next();
+        return Err(first.map_or_else(|| FitError::NoRows.into(), |(_, problem)| problem));
+    };
+    let mut candidates: Vec<Vec<_>> = fits
         .iter()
-        .any(|result| result.has_known_species == Some(false));
-    let mut selection = selector.finish_selection(count_rows(&is_usable))?;
-    if selection.spec.validated.spec().group_by.is_empty() {
-        selection.warnings.extend(detect_missing_species(
-            trainer.dataset,
-            specs,
-            has_no_known_species,
-        ));
+        .map(|fit| fit.list_candidates().collect())
+        .collect();
+    let (mut fit, mut warnings) = (fits.swap_remove(best_index), Vec::new());
+    let is_usable = trainer.mark_usable_rows(&[fit.candidate]);
+    if is_usable != is_compared {
+        fit = trainer.fit_candidate(fit.candidate, &is_usable)?;
+        let message = message!(
+            "The `candidates` were compared on the {row_count} that all of them can use, so \
+            their errors differ from the model's.",
+            row_count = Count(count_rows(&is_compared), "row"),
+        );
+        warnings.push(Warning::new(WarningCode::ComparedOnFewerRows, message));
     }
-    Ok(selection)
+    let lambda = fit.spec.lambda.as_fixed().unwrap_or_default();
+    if let Some(entry) = candidates[best_index]
+        .iter_mut()
+        .find(|entry| entry.lambda == lambda)
+    {
+        entry.chosen = true;
+    }
+    warnings.extend(describe_failures(failures));
+    warnings.extend(unreliable);
+    warnings.extend(missing_species.filter(|_| fit.spec.group_by.is_empty()));
+    Ok(Selection {
+        fit,
+        candidates: candidates.concat(),
+        warnings,
+    })
+}
+
+/// Returns the candidates whose columns are valid and complete enough, and adds the others to
+/// `failures`. Skips a candidate with an absent column.
+fn filter_candidates<'a>(
+    trainer: &Trainer<'_>,
+    specs: &'a [CandidateSpec],
+    failures: &mut Vec<(&'a CandidateSpec, Problem)>,
+) -> Vec<&'a CandidateSpec> {
+    let dataset = trainer.dataset;
+    let count_complete_rows = |spec: &'a CandidateSpec| {
+        let columns = list_required_columns(&spec.validated);
+        let group_column_count =
+            Grouping::list_required_columns(&spec.validated.spec().group_by).count();
+        let count = |columns| count_rows(&dataset.mark_complete_rows(columns)) as f64;
+        let is_present = columns
+            .iter()
+            .all(|name| dataset.get_column(name).is_some());
+        is_present.then(|| (spec, count(&columns[group_column_count..]), count(&columns)))
+    };
+    let present: Vec<_> = specs.iter().filter_map(count_complete_rows).collect();
+    let max_rows = present.iter().map(|&(.., count)| count).fold(0.0, f64::max);
+    let mut comparable = Vec::new();
+    for (spec, rows_with_inputs, complete_rows) in present {
+        let min_fraction = match spec.validated.spec().target == CP_NEW {
+            true => MIN_CP_GROUP_FRACTION,
+            false => MIN_GROUP_FRACTION,
+        };
+        let is_sparse = rows_with_inputs < MIN_INPUT_FRACTION * max_rows
+            || complete_rows < min_fraction * max_rows;
+        match trainer.check_cells(spec) {
+            Err(problem) => failures.push((spec, problem)),
+            Ok(()) if is_sparse => {
+                let message = message!(sparse_column: "Too few rows are complete.")
+                    .with_sentence(describe_sparsest_column(dataset, &spec.validated));
+                failures.push((spec, Problem::new(Code::InvalidRows, message)));
+            }
+            Ok(()) => comparable.push(spec),
+        }
+    }
+    comparable
 }
 
 /// Keeps the calibrated candidates of the formula that most rows agree with, and none if no row does.
@@ -84,9 +157,7 @@ fn retain_best_base(trainer: &Trainer<'_>, specs: &mut Vec<&CandidateSpec>, is_u
     let counts = (specs.iter().filter_map(get_base).rev()).map(|base| {
         (
             base,
-            trainer
-                .build_calibrator(base)
-                .count_agreeing_rows(is_usable),
+            Calibrator::new(trainer, base).count_agreeing_rows(is_usable),
         )
     });
     let has_regression = specs.iter().any(|spec| get_base(spec).is_none());
@@ -98,272 +169,119 @@ fn retain_best_base(trainer: &Trainer<'_>, specs: &mut Vec<&CandidateSpec>, is_u
     });
 }
 
-struct CandidateResult<'a> {
-    spec: &'a CandidateSpec,
-    score: CandidateScore,
-    lambda_errors: Vec<StoredCandidate>,
-    /// Whether any group is a species of the game; `None` unless it predicts CP by species.
-    has_known_species: Option<bool>,
+/// Removes the fits whose validation error is unreliable, and returns a warning for each cause.
+fn exclude_unreliable_fits(game: &Game, fits: &mut Vec<Fit<'_>>) -> Vec<Warning> {
+    let has_calibrated = fits.iter().any(|fit| fit.spec.base.is_some());
+    let ignores_species =
+        |fit: &Fit<'_>| !(predicts_cp_by_species(fit) && fit.groups.has_known_species(game));
+    let interpolating = exclude_fits(
+        fits,
+        |fit| fit.score.interpolating_fraction > MAX_INTERPOLATING_FRACTION,
+        message!(interpolating: "Several groups have no more rows than coefficients, so their \
+            curves cannot be validated. Add rows, or set `preset`."),
+    );
+    let single_rows = exclude_fits(
+        fits,
+        |fit| has_calibrated && fit.score.unvalidated_fraction > MAX_SINGLE_ROW_FRACTION,
+        message!(single_row_groups: "More than 5% of the rows are alone in their group, so these \
+            presets would reject many new rows."),
+    );
+    // An ungrouped curve can win on a single species, or where no group can be validated. It
+    // would then predict all other species, with errors of several hundred percent.
+    let best_ignores_species =
+        find_best_index(fits).is_some_and(|index| ignores_species(&fits[index]));
+    let ungrouped = exclude_fits(
+        fits,
+        |fit| best_ignores_species && ignores_species(fit),
+        message!(ignores_species: "They predict the same for every species. Set \
+            `preset=degrees` to compare them anyway."),
+    );
+    let unvalidated = exclude_fits(
+        fits,
+        |fit| fit.score.validation_mae.is_none(),
+        message!(not_validated: "Every group has a single row, so validation is impossible. Add \
+            rows, or set `preset`."),
+    );
+    [interpolating, single_rows, ungrouped, unvalidated]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
-impl CandidateResult<'_> {
-    fn is_calibrated(&self) -> bool {
-        self.spec.validated.spec().base.is_some()
-    }
+/// Does nothing if no fit would remain.
+fn exclude_fits(
+    fits: &mut Vec<Fit<'_>>,
+    is_excluded: impl Fn(&Fit<'_>) -> bool,
+    cause: Message,
+) -> Option<Warning> {
+    (fits.iter().any(&is_excluded) && !fits.iter().all(&is_excluded)).then(|| {
+        let excluded = fits.extract_if(.., |fit| is_excluded(fit));
+        describe_exclusion(excluded.map(|fit| fit.candidate), cause)
+    })
 }
 
-struct ModelSelector<'t, 'a> {
-    trainer: &'t Trainer<'a>,
-    results: Vec<CandidateResult<'a>>,
-    exclusions: Vec<Exclusion>,
-    /// The best fit so far, with its index in `results`. The others are dropped, as each holds a
-    /// copy of the rows.
-    leader: Option<(usize, FittedCandidate<'a>)>,
+fn find_best_index(fits: &[Fit<'_>]) -> Option<usize> {
+    select_candidate(&Vec::from_iter(fits.iter().map(|fit| fit.score)))
 }
 
-impl<'a> ModelSelector<'_, 'a> {
-    /// Returns the candidates whose columns are valid and complete enough. Skips a candidate with
-    /// an absent column without a warning.
-    fn filter_candidates(&mut self, specs: &'a [CandidateSpec]) -> Vec<&'a CandidateSpec> {
-        let dataset = self.trainer.dataset;
-        let count_complete_rows = |spec: &'a CandidateSpec| {
-            let columns = list_required_columns(&spec.validated);
-            let group_column_count =
-                Grouping::list_required_columns(&spec.validated.spec().group_by).count();
-            let count = |columns| count_rows(&dataset.mark_complete_rows(columns)) as f64;
-            let is_present = columns
-                .iter()
-                .all(|name| dataset.get_column(name).is_some());
-            is_present.then(|| (spec, count(&columns[group_column_count..]), count(&columns)))
-        };
-        let present: Vec<_> = specs.iter().filter_map(count_complete_rows).collect();
-        let max_rows = present.iter().map(|&(.., count)| count).fold(0.0, f64::max);
-        let mut comparable = Vec::new();
-        for (spec, rows_with_inputs, complete_rows) in present {
-            let min_fraction = match spec.validated.spec().target == CP_NEW {
-                true => MIN_CP_GROUP_FRACTION,
-                false => MIN_GROUP_FRACTION,
-            };
-            let is_sparse = rows_with_inputs < MIN_INPUT_FRACTION * max_rows
-                || complete_rows < min_fraction * max_rows;
-            let error = self.trainer.check_cells(spec).err().or_else(|| {
-                let columns = list_required_columns(&spec.validated);
-                is_sparse.then(|| {
-                    TrainingError::TooFewCompleteRows(SparseColumn::find(dataset, &columns))
-                })
-            });
-            match error {
-                Some(error) => self.exclude_failed(spec, error),
-                None => comparable.push(spec),
-            }
-        }
-        comparable
-    }
-
-    /// Fails if the selection cannot continue without this candidate.
-    fn evaluate_candidate(
-        &mut self,
-        spec: &'a CandidateSpec,
-        is_usable: &[bool],
-    ) -> Result<(), TrainingError> {
-        let fitted = match self.trainer.fit_candidate(spec, is_usable) {
-            Ok(fitted) => fitted,
-            Err(
-                error @ TrainingError::Fit(FitError::TooManyGroups { .. } | FitError::Cancelled),
-            ) => return Err(error),
-            Err(error) => {
-                self.exclude_failed(spec, error);
-                return Ok(());
-            }
-        };
-        let has_alternative = self.results.iter().any(|result| !result.is_calibrated());
-        if has_alternative
-            && fitted
-                .fit
-                .get_agreeing_fraction()
-                .is_some_and(|fraction| fraction < MIN_AGREEING_FRACTION)
-        {
-            return Ok(());
-        }
-        let model_spec = spec.validated.spec();
-        let is_by_species =
-            model_spec.target == CP_NEW && Grouping::is_by_species(&model_spec.group_by);
-        let index = self.results.len();
-        self.results.push(CandidateResult {
-            spec,
-            score: fitted.score,
-            lambda_errors: fitted.entries.clone(),
-            has_known_species: is_by_species
-                .then(|| fitted.groups.has_known_species(&self.trainer.context.game)),
-        });
-        if Ranking::new(&self.results).find_best_index() == Some(index) {
-            self.leader = Some((index, fitted));
-        }
-        Ok(())
-    }
-
-    fn exclude_failed(&mut self, spec: &CandidateSpec, error: TrainingError) {
-        self.exclusions.push(Exclusion {
-            presets: Vec::from_iter(spec.preset.clone()),
-            reason: ExclusionReason::Failed(error),
-        });
-    }
-
-    /// Refits the best candidate only if it can use more rows than were compared, or was dropped.
-    fn finish_selection(
-        mut self,
-        compared_row_count: usize,
-    ) -> Result<Selection<'a>, TrainingError> {
-        let ranking = Ranking::new(&self.results);
-        let Some(best_index) = ranking.find_best_index() else {
-            return Err(match self.exclusions.into_iter().next() {
-                Some(Exclusion {
-                    reason: ExclusionReason::Failed(error),
-                    ..
-                }) => error,
-                _ => FitError::NoRows.into(),
-            });
-        };
-        let spec = self.results[best_index].spec;
-        let is_usable = self.trainer.mark_usable_rows(&[spec]);
-        let has_more_rows = count_rows(&is_usable) > compared_row_count;
-        let winner = match self
-            .leader
-            .filter(|&(index, _)| index == best_index && !has_more_rows)
-        {
-            Some((_, fitted)) => fitted,
-            None => self.trainer.fit_candidate(spec, &is_usable)?,
-        };
-        let lambda = winner.fit.get_lambda();
-        let mut candidates = Vec::new();
-        for &index in &ranking.eligible_indices {
-            let errors = &self.results[index].lambda_errors;
-            let chosen_index = errors
-                .iter()
-                .position(|entry| index == best_index && entry.lambda == lambda);
-            candidates.extend(
-                errors
-                    .iter()
-                    .enumerate()
-                    .map(|(index, entry)| StoredCandidate {
-                        chosen: chosen_index == Some(index),
-                        ..entry.clone()
-                    }),
-            );
-        }
-        self.exclusions.extend(ranking.exclusions);
-        let warnings = has_more_rows
-            .then_some(TrainingWarning::ComparedOnFewerRows {
-                row_count: compared_row_count,
-            })
-            .into_iter()
-            .chain([TrainingWarning::ExcludedPresets(self.exclusions)])
-            .collect();
-        Ok(Selection {
-            spec,
-            test_score: winner
-                .test_score
-                .transpose()
-                .map_err(TrainingError::TestSet)?,
-            fit: self.trainer.finish_fit(winner.fit, &winner.groups)?,
-            groups: winner.groups,
-            candidates,
-            warnings,
-        })
-    }
+fn predicts_cp_by_species(fit: &Fit<'_>) -> bool {
+    fit.spec.target == CP_NEW && fit.groups.is_by_species()
 }
 
-/// Partitions fitted candidates by whether their validation error is reliable.
-struct Ranking<'r, 'a> {
-    results: &'r [CandidateResult<'a>],
-    eligible_indices: Vec<usize>,
-    exclusions: Vec<Exclusion>,
+/// Returns one warning for each run of failures with the same cause.
+fn describe_failures(failures: Vec<(&CandidateSpec, Problem)>) -> Vec<Warning> {
+    let causes = Vec::from_iter(failures.into_iter().map(
+        |(spec, problem)| match problem.get_code() {
+            Code::TooFewRows => (
+                spec,
+                message!(too_few_rows: "There are too few rows for the number of coefficients."),
+            ),
+            _ => (spec, problem.into_message()),
+        },
+    ));
+    (causes.chunk_by(|a, b| a.1 == b.1))
+        .map(|run| describe_exclusion(run.iter().map(|&(spec, _)| spec), run[0].1.clone()))
+        .collect()
 }
 
-impl<'r, 'a> Ranking<'r, 'a> {
-    fn new(results: &'r [CandidateResult<'a>]) -> Self {
-        let mut ranking = Self {
-            results,
-            eligible_indices: (0..results.len()).collect(),
-            exclusions: Vec::new(),
-        };
-        ranking.exclude_candidates(ExclusionReason::Interpolating, |result| {
-            result.score.interpolating_fraction > MAX_INTERPOLATING_FRACTION
-        });
-        if results.iter().any(CandidateResult::is_calibrated) {
-            ranking.exclude_candidates(ExclusionReason::ManySingleRowGroups, |result| {
-                result.score.unvalidated_fraction > MAX_SINGLE_ROW_FRACTION
-            });
-        }
-        // An ungrouped curve can win on a single species, or where no group can be validated. It
-        // would then predict all other species, with errors of several hundred percent.
-        let ignores_species = |result: &CandidateResult<'_>| result.has_known_species != Some(true);
-        if ranking
-            .find_best_index()
-            .is_some_and(|index| ignores_species(&results[index]))
-        {
-            ranking.exclude_candidates(ExclusionReason::IgnoresSpecies, ignores_species);
-        }
-        ranking.exclude_candidates(ExclusionReason::NotValidated, |result| {
-            result.score.validation_mae.is_none()
-        });
-        ranking
-    }
-
-    /// Does nothing if no candidate would remain.
-    fn exclude_candidates(
-        &mut self,
-        reason: ExclusionReason,
-        is_excluded: impl Fn(&CandidateResult<'_>) -> bool,
-    ) {
-        let (excluded, remaining): (Vec<usize>, Vec<_>) = self
-            .eligible_indices
-            .iter()
-            .partition(|&&index| is_excluded(&self.results[index]));
-        if !excluded.is_empty() && !remaining.is_empty() {
-            self.eligible_indices = remaining;
-            let presets = excluded
-                .iter()
-                .filter_map(|&index| self.results[index].spec.preset.clone());
-            self.exclusions.push(Exclusion {
-                presets: presets.collect(),
-                reason,
-            });
-        }
-    }
-
-    fn find_best_index(&self) -> Option<usize> {
-        let scores: Vec<_> = self
-            .eligible_indices
-            .iter()
-            .map(|&index| self.results[index].score)
-            .collect();
-        select_candidate(&scores).map(|position| self.eligible_indices[position])
-    }
+fn describe_exclusion<'a>(
+    specs: impl Iterator<Item = &'a CandidateSpec>,
+    cause: Message,
+) -> Warning {
+    let presets = List::with_and(specs.filter_map(|spec| spec.preset.as_ref()));
+    let message = message!("Model selection excluded {presets}.", presets);
+    Warning::new(WarningCode::PresetLeftOut, message.with_sentence(cause))
 }
 
+/// Returns the warning for an ungrouped winner, if the species may be in an unmapped column.
 fn detect_missing_species(
-    dataset: &LabelledDataset<'_>,
+    &Trainer { game, dataset, .. }: &Trainer<'_>,
     specs: &[CandidateSpec],
-    has_no_known_species: bool,
-) -> Option<TrainingWarning> {
+    fits: &[Fit<'_>],
+) -> Option<Warning> {
     let is_expected = specs
         .iter()
         .any(|spec| Grouping::is_by_species(&spec.validated.spec().group_by));
-    let unmapped_header = dataset
-        .table
-        .iter_unmatched_headers()
-        .next()
-        .map(str::to_owned);
-    let header = match dataset.get_column(KnownField::Species.as_str()) {
-        None if is_expected && unmapped_header.is_some() => None,
-        Some(column) if has_no_known_species => Some(column.get_header().to_owned()),
+    let has_no_known_species = fits
+        .iter()
+        .any(|fit| predicts_cp_by_species(fit) && !fit.groups.has_known_species(game));
+    let unmapped_header = dataset.table.iter_unmatched_headers().next();
+    let cause = match dataset.get_column(KnownField::Species.as_str()) {
+        None if is_expected && unmapped_header.is_some() => {
+            message!(no_species_column: "No header names the species.")
+        }
+        Some(column) if has_no_known_species => {
+            message!(no_known_species: "Column {header} has no known species.", header = Quoted(column.get_header()))
+        }
         _ => return None,
     };
-    Some(TrainingWarning::SpeciesNotFound {
-        header,
-        unmapped_header,
-    })
+    let remedy = message!(
+        "The model is the same for all species. Map their column, as in `?columns=species:{example}`.",
+        example = truncate_text(unmapped_header.unwrap_or("HEADER")).to_string(),
+    );
+    Some(
+        Warning::new(WarningCode::PresetLeftOut, cause.with_sentence(remedy)).with_field("species"),
+    )
 }
 
 fn count_rows(is_usable: &[bool]) -> usize {

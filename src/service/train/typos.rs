@@ -4,11 +4,12 @@
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::error::TrainingError;
 use super::formula_row::iter_branches;
 use super::groups::RowGroups;
 use super::outlier::{Outlier, OutlierReason};
 use crate::pokemon::{Game, GameVersion, MIN_CP, SpeciesId};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 use crate::regression::{MIN_TREND_POINTS, RobustTrend};
 use crate::service::input::GroupKey;
 
@@ -32,20 +33,17 @@ const MIN_SWAPPED_FRACTION: f64 = 0.8;
 /// `[cp, cp_new]`.
 type CpPair = [f64; 2];
 
-/// Returns the outliers in ascending order of row. `has_species` says whether the groups are by
-/// species. Fails if the two columns are swapped throughout.
+/// Returns the outliers in ascending order of row. Fails if the two columns are swapped throughout.
 pub(super) fn find_typos(
     game: &Game,
     groups: &RowGroups,
-    has_species: bool,
     [cps, new_cps]: [&[f64]; 2],
-) -> Result<Vec<Outlier>, TrainingError> {
+) -> Result<Vec<Outlier>, Problem> {
     let samples = groups.sample_rows(MAX_SAMPLE_ROWS_PER_GROUP);
     let build_detector = |(key, rows): (&GroupKey, &Vec<usize>)| {
-        let formula = FormulaRatios::new(game, key).filter(|_| has_species);
         TypoDetector::new(
-            formula,
-            has_species,
+            game,
+            groups.is_by_species().then_some(key),
             rows.iter().map(|&row| [cps[row], new_cps[row]]).collect(),
         )
     };
@@ -77,7 +75,7 @@ pub(super) fn find_typos(
         .collect())
 }
 
-fn check_column_order(detectors: &[TypoDetector<'_>]) -> Result<(), TrainingError> {
+fn check_column_order(detectors: &[TypoDetector<'_>]) -> Result<(), Problem> {
     let (mut row_count, mut swapped_count, mut swapped_only_count, mut direct_only_count) =
         (0, 0, 0, 0);
     for detector in detectors {
@@ -95,7 +93,12 @@ fn check_column_order(detectors: &[TypoDetector<'_>]) -> Result<(), TrainingErro
     }
     let looks_swapped = f64::from(swapped_count) >= MIN_SWAPPED_FRACTION * f64::from(row_count)
         && swapped_only_count >= MIN_TREND_POINTS.max(2 * direct_only_count);
-    (!looks_swapped).ok_or(TrainingError::SwappedCps)
+    (!looks_swapped).ok_or_else(|| {
+        let message = message!(swapped_columns: "`cp` and `cp_new` look swapped: the rows agree with the game's \
+            formula only in reverse. `cp` is the CP before evolution. Exchange the headers, map \
+            them with `columns`, or set `outliers` to `keep`.");
+        Problem::new(Code::InvalidRows, message).with_field("cp_new")
+    })
 }
 
 /// What either version of the formula gives for one species and branch.
@@ -138,7 +141,6 @@ impl<'g> FormulaRatios<'g> {
         })
     }
 
-    #[inline]
     fn is_near(&self, [cp, cp_new]: CpPair, factor: f64) -> bool {
         cp > 0.0
             && (self.ranges.iter())
@@ -184,7 +186,10 @@ struct TypoDetector<'g> {
 }
 
 impl<'g> TypoDetector<'g> {
-    fn new(formula: Option<FormulaRatios<'g>>, has_species: bool, mut sample: Vec<CpPair>) -> Self {
+    /// `species_key` is `None` unless the groups are by species.
+    fn new(game: &'g Game, species_key: Option<&GroupKey>, mut sample: Vec<CpPair>) -> Self {
+        let has_species = species_key.is_some();
+        let formula = species_key.and_then(|key| FormulaRatios::new(game, key));
         sample.retain(|&[cp, _]| cp > f64::from(MIN_CP));
         let is_near_formula = |pair: &CpPair| {
             formula
@@ -221,7 +226,6 @@ impl<'g> TypoDetector<'g> {
     }
 
     /// Returns `None` for a row to keep.
-    #[inline(always)]
     fn classify_pair(&self, pair: CpPair) -> Option<OutlierReason> {
         match &self.formula {
             Some(formula) if formula.is_near(pair, FORMULA_TOLERANCE) => None,

@@ -1,0 +1,227 @@
+//! Computes a model's metrics on a dataset: for an evaluation, and for a training's test set.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+
+use super::evaluation::Residual;
+use crate::pokemon::Game;
+use crate::problem::message::{Count, Message, message};
+use crate::problem::{Code, Problem, Warning, WarningCode};
+use crate::regression::{FitError, MetricsAccumulator, RegressionMetrics};
+use crate::service::input::{
+    CP_NEW, Grouping, KnownField, LabelledDataset, RowError, resolve_identity,
+};
+use crate::service::model::{Predictor, ScoredCounts};
+use crate::service::predict::{Interval, TablePredictor};
+use crate::service::warning::{
+    CompleteRows, MAX_LISTED_COUNT, build_english_formatter, truncate_warnings,
+};
+
+/// It is fixed, so that the thread count cannot change the rounding of a metric.
+const CHUNK_ROWS: usize = 4096;
+
+pub struct Score {
+    pub rows: ScoredCounts,
+    pub metrics: RegressionMetrics,
+    /// The fraction of the used rows whose target is within the predicted range.
+    pub coverage: f64,
+    pub warnings: Vec<Warning>,
+}
+
+/// A model, bound to the rows of a dataset.
+pub struct Evaluator<'a> {
+    game: &'a Game,
+    dataset: &'a LabelledDataset<'a>,
+    part: &'static str,
+    batch: TablePredictor<'a>,
+    target: &'a str,
+    rows: CompleteRows<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Totals {
+    pub accumulator: MetricsAccumulator,
+    covered_count: usize,
+    first_rejected_rows: Vec<usize>,
+}
+
+impl Totals {
+    /// Returns `None` if there is no row.
+    pub fn compute_coverage(&self) -> Option<f64> {
+        let row_count = self.accumulator.row_count();
+        (row_count > 0).then(|| self.covered_count as f64 / row_count as f64)
+    }
+
+    fn merge(mut self, next: Self) -> Self {
+        self.accumulator = self.accumulator.merge(next.accumulator);
+        self.covered_count += next.covered_count;
+        self.first_rejected_rows.extend(next.first_rejected_rows);
+        self.first_rejected_rows.truncate(MAX_LISTED_COUNT);
+        self
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// `part` names the upload in messages. Fails on an invalid cell that the model reads.
+    pub fn new(
+        game: &'a Game,
+        predictor: &'a Predictor,
+        dataset: &'a LabelledDataset<'a>,
+        part: &'static str,
+    ) -> Result<Self, Problem> {
+        let (fields, target) = (predictor.list_fields(), predictor.get_target());
+        let inputs = fields.text_names.iter().chain(&fields.numeric_names);
+        let mut names: Vec<_> = inputs.map(String::as_str).chain([target]).collect();
+        let rows = CompleteRows::new(dataset, &names, part);
+        let regression = predictor.as_regression();
+        if regression.is_none() {
+            let unused = [
+                KnownField::Height,
+                KnownField::Weight,
+                KnownField::Model,
+                KnownField::Id,
+            ];
+            let used = KnownField::ALL
+                .iter()
+                .filter(|field| !unused.contains(field));
+            names.extend(used.map(|field| field.as_str()));
+        }
+        let group_by = regression.map_or_default(|regression| &regression.group_by[..]);
+        dataset.check_cells(&names, &Grouping::new(group_by, dataset.schema))?;
+        let batch = TablePredictor::new(game, predictor, &dataset.table, dataset.schema);
+        Ok(Self {
+            game,
+            dataset,
+            part,
+            batch,
+            target,
+            rows,
+        })
+    }
+
+    /// Fails if the model can predict no row.
+    pub fn compute_score(&self, is_cancelled: &AtomicBool) -> Result<Score, Problem> {
+        let totals = self.accumulate_totals(|_| true, is_cancelled)?;
+        let (used, skipped) = (totals.accumulator.row_count(), self.rows.skipped_count);
+        let rejected = self.rows.is_complete.len() - skipped - used;
+        let mut warnings = self.rows.describe_skipped_rows();
+        warnings.extend(truncate_warnings(
+            totals
+                .first_rejected_rows
+                .iter()
+                .filter_map(|&row| self.describe_rejection(row)),
+            Count(rejected, "rejected row"),
+        ));
+        if self.target == CP_NEW {
+            warnings.extend(self.rows.describe_impossible_cps(&[CP_NEW]));
+        }
+        let Some(coverage) = totals.compute_coverage() else {
+            let first = warnings.first();
+            let message = message!(no_scored_rows: "The {part} has no row that this model can be scored on.", part = self.part)
+                .with_sentence(first.map(|warning| Message::new(&warning.detail)));
+            return Err(Problem::new(Code::TooFewRows, message)
+                .with_line(first.and_then(|warning| warning.line)));
+        };
+        Ok(Score {
+            rows: ScoredCounts {
+                used,
+                skipped,
+                rejected,
+            },
+            metrics: totals
+                .accumulator
+                .compute_metrics()
+                .ok_or(FitError::Overflow)?,
+            coverage,
+            warnings,
+        })
+    }
+
+    pub(super) fn can_score_row(&self, row: usize) -> bool {
+        self.rows.is_complete[row] && self.predict_interval(row).is_ok()
+    }
+
+    /// Sums the errors of the complete rows for which `is_included` returns true.
+    pub(super) fn accumulate_totals(
+        &self,
+        is_included: impl Fn(usize) -> bool + Sync,
+        is_cancelled: &AtomicBool,
+    ) -> Result<Totals, FitError> {
+        let target = self.dataset.get_numbers(self.target);
+        let accumulate_chunk = |(chunk, is_complete): (usize, &[bool])| {
+            if is_cancelled.load(Ordering::Relaxed) {
+                return Err(FitError::Cancelled);
+            }
+            let mut totals = Totals::default();
+            let (mut actual, mut predicted) = (Vec::new(), Vec::new());
+            let rows = (chunk * CHUNK_ROWS..).zip(is_complete);
+            for (row, _) in rows.filter(|&(row, &is_complete)| is_complete && is_included(row)) {
+                match self.predict_interval(row) {
+                    Ok(Interval { low, value, high }) => {
+                        totals.covered_count += usize::from((low..=high).contains(&target[row]));
+                        actual.push(target[row]);
+                        predicted.push(value);
+                    }
+                    Err(_) => totals.first_rejected_rows.push(row),
+                }
+            }
+            totals.accumulator = MetricsAccumulator::from_predictions(&actual, &predicted);
+            Ok(totals)
+        };
+        let chunks = self.rows.is_complete.par_chunks(CHUNK_ROWS).enumerate();
+        let chunks: Vec<_> = chunks.map(accumulate_chunk).collect::<Result<_, _>>()?;
+        Ok(chunks.into_iter().fold(Totals::default(), Totals::merge))
+    }
+
+    pub(super) fn compute_residual(&self, row: usize) -> Residual {
+        let Self { game, dataset, .. } = *self;
+        let line = dataset.get_line(row);
+        let actual = dataset
+            .get_numbers(self.target)
+            .get(row)
+            .filter(|value| !value.is_nan());
+        let error = match (self.predict_interval(row), actual) {
+            (Ok(interval), Some(&actual)) => {
+                let name = dataset
+                    .get_row(row)
+                    .ok()
+                    .and_then(|row| resolve_identity(row, game).ok()?.species);
+                return Residual {
+                    line,
+                    species: name
+                        .map(|name| name.result.map_or(name.text, |id| &game[id].id).to_owned()),
+                    actual: Some(actual),
+                    predicted: Some(interval.value),
+                    low: Some(interval.low),
+                    high: Some(interval.high),
+                    error: None,
+                };
+            }
+            (Ok(_), None) => RowError::MissingField(self.target.to_owned()),
+            (Err(error), _) => error,
+        };
+        Residual {
+            line,
+            error: Some(build_english_formatter(game).describe(&error)),
+            ..Residual::default()
+        }
+    }
+
+    fn predict_interval(&self, row: usize) -> Result<Interval, RowError> {
+        Ok(self.batch.summarize(row)?.estimate.to_interval())
+    }
+
+    fn describe_rejection(&self, row: usize) -> Option<Warning> {
+        let cause = build_english_formatter(self.game).describe(&self.predict_interval(row).err()?);
+        let line = self.dataset.get_line(row);
+        let message = message!(
+            "Line {line} of the {part} was not scored.",
+            line,
+            part = self.part
+        )
+        .with_param("cause", cause.get_code())
+        .with_sentence(cause.into_message());
+        Some(Warning::new(WarningCode::RejectedRow, message).with_line(line))
+    }
+}
