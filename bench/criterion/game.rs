@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use evocp::pokemon::{
-    Game, GameVersion, Language, Observation, Prior, RawObservation, SpeciesId, Target,
+    Formula, Game, GameVersion, Language, Observation, Prior, RawObservation, SpeciesId, Target,
     simulate_evolutions,
 };
 
@@ -99,8 +99,14 @@ fn bench_predictions(c: &mut Criterion) {
             let prior = game.get_prior().clone();
             for (species, observation) in cold_requests {
                 let (version, target) = (GameVersion::Current, Target::EvolveButton);
-                black_box(game.predict_with_prior(&prior, version, *species, target, observation))
-                    .ok();
+                black_box(
+                    (Formula {
+                        prior: &prior,
+                        ..game.get_formula(version)
+                    })
+                    .predict(*species, target, observation),
+                )
+                .ok();
             }
         });
     });
@@ -109,8 +115,7 @@ fn bench_predictions(c: &mut Criterion) {
         c.bench_function(&format!("predict/{name}"), |b| {
             b.iter(|| {
                 requests.next().map(|(species, observation)| {
-                    game.predict(
-                        GameVersion::Current,
+                    game.get_formula(GameVersion::Current).predict(
                         *species,
                         Target::EvolveButton,
                         observation,

@@ -6,7 +6,6 @@ use tokio::sync::OnceCell;
 
 use super::limiter::ConcurrencyLimiter;
 use super::response::cache::StaticBody;
-use super::response::prediction::JsonFragments;
 use crate::config::{Settings, TokenSource};
 use crate::pokemon::Language;
 use crate::service::Service;
@@ -17,7 +16,6 @@ pub struct AppState {
     pub metrics: PrometheusHandle,
     pub service: Service,
     pub openapi_json: StaticBody,
-    pub json_fragments: JsonFragments,
     /// The full list of species, indexed by [`Language`].
     pub species_lists: [OnceCell<StaticBody>; Language::ALL.len()],
     /// Limits trainings and evaluations.
@@ -34,7 +32,6 @@ impl AppState {
     ) -> Self {
         Self {
             training_limiter: ConcurrencyLimiter::new("trainings", settings.limits.trainings),
-            json_fragments: JsonFragments::new(&service.context.game),
             species_lists: Default::default(),
             settings,
             tokens,

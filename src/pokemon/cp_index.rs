@@ -36,25 +36,25 @@ impl CpIndex {
         Some(self.tables.get()?.get(table_index)?.get()?)
     }
 
-    /// Returns `None` if `is_limited` is set and the shared limit has no room for `entry_count`.
-    #[cold]
+    /// Counts one table against the shared limit. Returns `None` if that has no room for it.
+    pub fn reserve_entries(&self, table_count: usize, entry_count: usize) -> Option<()> {
+        let is_first = self.tables.get().is_none();
+        let overhead = table_count * size_of::<CpTable>() / size_of::<CpIndexEntry>();
+        let count = entry_count + if is_first { overhead } else { 0 };
+        let reserve = |used| Some(used + count).filter(|&sum| sum <= MAX_SHARED_ENTRY_COUNT);
+        SHARED_ENTRY_COUNT
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, reserve)
+            .ok()?;
+        self.shared_entry_count.fetch_add(count, Ordering::Relaxed);
+        Some(())
+    }
+
     pub fn allocate_table(
         &self,
         table_index: usize,
         table_count: usize,
         entry_count: usize,
-        is_limited: bool,
     ) -> Option<&[CpIndexEntry]> {
-        if is_limited {
-            let is_first = self.tables.get().is_none();
-            let overhead = table_count * size_of::<CpTable>() / size_of::<CpIndexEntry>();
-            let count = entry_count + if is_first { overhead } else { 0 };
-            let reserve = |used| Some(used + count).filter(|&sum| sum <= MAX_SHARED_ENTRY_COUNT);
-            SHARED_ENTRY_COUNT
-                .try_update(Ordering::Relaxed, Ordering::Relaxed, reserve)
-                .ok()?;
-            self.shared_entry_count.fetch_add(count, Ordering::Relaxed);
-        }
         let tables = self.tables.get_or_init(|| allocate_defaults(table_count));
         Some(
             tables
@@ -113,14 +113,6 @@ impl CpIndexEntry {
         }
     }
 
-    /// Returns `None` if the entry is vacant too.
-    #[inline]
-    pub fn get(&self) -> Option<BranchEstimate> {
-        let bits = self.0.load(Ordering::Relaxed);
-        (bits > Self::NO_CANDIDATE).then(|| Self::decode_estimate(bits))
-    }
-
-    #[inline]
     fn decode_estimate(bits: u64) -> BranchEstimate {
         let get_field = |index: u32| (bits >> (16 * index)) as u16;
         let cp = CpRange {
@@ -152,10 +144,10 @@ mod tests {
     fn shares_memory_limit_and_releases_it_on_drop() {
         let entry_count = MAX_SHARED_ENTRY_COUNT * 2 / 3;
         let [first, second] = [(); 2].map(|()| CpIndex::default());
-        assert!(first.allocate_table(0, 2, entry_count, true).is_some());
-        assert!(second.allocate_table(0, 2, entry_count, true).is_none());
-        assert!(second.allocate_table(1, 2, entry_count, false).is_some());
+        assert!(first.reserve_entries(2, entry_count).is_some());
+        assert!(second.reserve_entries(2, entry_count).is_none());
+        assert!(second.allocate_table(1, 2, entry_count).is_some());
         drop(first);
-        assert!(second.allocate_table(0, 2, entry_count, true).is_some());
+        assert!(second.reserve_entries(2, entry_count).is_some());
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use super::evolution::Evolution;
-use super::formula::{BaseStats, Ivs, LevelData, Stat};
+use super::formula::{BaseStats, Ivs, Level, LevelData, Stat};
 use super::power_up::CostRanges;
 use super::projection_range::ValueRange;
 
@@ -118,16 +118,17 @@ impl RankTable {
 pub(super) struct RankTables([[OnceLock<Box<RankTable>>; 2]; League::ALL.len()]);
 
 impl RankTables {
-    /// `evolution` leads to this species. `max_index` must depend only on `is_boosted`.
+    /// `evolution` leads to this species. `max_level` must be that of the game version, and `boost`
+    /// is the number of half levels that a best buddy adds.
     pub fn get_table(
         &self,
         levels: &[LevelData],
         evolution: &Evolution,
         league: League,
-        max_index: usize,
-        is_boosted: bool,
+        (max_level, boost): (Level, usize),
     ) -> &RankTable {
-        self.0[league as usize][usize::from(is_boosted)]
+        let max_index = max_level.to_index() + boost;
+        self.0[league as usize][usize::from(boost > 0)]
             .get_or_init(|| Box::new(RankTable::new(levels, evolution, league, max_index)))
     }
 }

@@ -82,7 +82,6 @@ pub enum ObservationError {
 
 impl RawObservation {
     /// Fails on a CP that the game cannot display.
-    #[inline]
     pub fn parse_cp(cp: f64) -> Result<u32, ObservationError> {
         parse_integer("cp", cp, CP_RANGE)
     }

@@ -55,7 +55,7 @@ pub type EvolutionPredictions<'g> = SmallVec<EvolutionPrediction<'g>, 8>;
 
 /// The top-level values are those of the target.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Prediction<'g> {
+pub struct FormulaPrediction<'g> {
     /// `None` if the target has several branches.
     pub evolves_to: Option<SpeciesId>,
     /// The expected value of the branches' estimates, and the union of their ranges.
@@ -68,7 +68,7 @@ pub struct Prediction<'g> {
     pub choice: Choice,
 }
 
-impl<'g> Prediction<'g> {
+impl<'g> FormulaPrediction<'g> {
     /// Returns the target's evolution if it is possible only during events.
     pub fn get_event_evolution(&self) -> Option<&'g Evolution> {
         let evolution = self.evolutions[self.choice.get_single_index()?].evolution;
@@ -92,52 +92,48 @@ impl Choice {
     }
 }
 
-impl Game {
-    /// Calls [`Self::predict_with_prior`] with the default prior.
-    pub fn predict(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        target: Target,
-        observation: &Observation,
-    ) -> Result<Prediction<'_>, PredictionError> {
-        self.predict_with_prior(&self.prior, version, species, target, observation)
-    }
+/// The formula of one game version, with a prior over levels and IVs.
+#[derive(Clone, Copy)]
+pub struct Formula<'g> {
+    pub game: &'g Game,
+    pub prior: &'g Prior,
+    pub version: GameVersion,
+}
 
+impl<'g> Formula<'g> {
     /// Predicts the CP of every descendant. An event-only one is included if `target` names it.
     ///
     /// # Errors
-    /// If `species` is not in `version`, cannot evolve (into `target`), or has no level and IVs
+    /// If `species` is not in the version, cannot evolve (into `target`), or has no level and IVs
     /// that match `observation`.
-    pub fn predict_with_prior(
-        &self,
-        prior: &Prior,
-        version: GameVersion,
+    pub fn predict(
+        self,
         species: SpeciesId,
         target: Target,
         observation: &Observation,
-    ) -> Result<Prediction<'_>, PredictionError> {
-        self.try_predict(prior, version, species, target, observation)
-            .ok_or_else(|| self.diagnose_failure(version, species, target, observation))
+    ) -> Result<FormulaPrediction<'g>, PredictionError> {
+        self.try_predict(species, target, observation)
+            .ok_or_else(|| {
+                self.game
+                    .diagnose_failure(self.version, species, target, observation)
+            })
     }
 
-    /// Like [`Self::predict_with_prior`], but skips the search for the cause of a failure.
+    /// Like [`Self::predict`], but skips the search for the cause of a failure.
     pub fn try_predict(
-        &self,
-        prior: &Prior,
-        version: GameVersion,
+        self,
         species: SpeciesId,
         target: Target,
         observation: &Observation,
-    ) -> Option<Prediction<'_>> {
-        let evolutions = self.predict_evolutions(prior, version, species, target, observation);
+    ) -> Option<FormulaPrediction<'g>> {
+        let evolutions = self.predict_evolutions(species, target, observation);
         let choice = match target {
             Target::Species(target) => Choice::from_predicate(&evolutions, |evolution| {
-                self.is_target(evolution, target, observation)
+                self.game.is_target(evolution, target, observation)
             }),
             _ => select_choice(&evolutions, target),
         }?;
-        Some(Prediction {
+        Some(FormulaPrediction {
             evolves_to: choice
                 .get_single_index()
                 .map(|index| evolutions[index].evolution.to),
@@ -148,77 +144,49 @@ impl Game {
         })
     }
 
-    /// Returns the CP of `target` from `cp` alone, or `None` if that evolution or CP is impossible.
-    pub fn estimate_from_cp(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        target: SpeciesId,
-        cp: u32,
-    ) -> Option<CpRange> {
-        let data = self[species].get_version_data(version)?;
-        let index = data.evolutions.iter().position(|it| it.to == target)?;
-        let observation = Observation::from_cp(cp);
-        let entry = self
-            .find_index_row(&self.prior, version, species, observation.cp)?
-            .get(index)?;
-        let estimate = entry.get_or_compute(|| {
-            self.find_candidates(version, species, &observation)
-                .estimate_branch(&data.evolutions[index], &self.prior)
-        });
-        Some(estimate?.cp)
-    }
-
     /// Returns one entry for each evolution, or `None` if `key` exceeds the maximum CP or the
     /// index is out of memory.
-    fn find_index_row<'p>(
-        &self,
-        prior: &'p Prior,
-        version: GameVersion,
-        species: SpeciesId,
-        key: u32,
-    ) -> Option<&'p [CpIndexEntry]> {
-        let row_length = self[species].list_all_evolutions(version).len();
-        let table = self.find_index_table(prior, version, species)?;
+    fn find_index_row(self, species: SpeciesId, key: u32) -> Option<&'g [CpIndexEntry]> {
+        let Self {
+            game,
+            prior,
+            version,
+        } = self;
+        let row_length = game[species].list_all_evolutions(version).len();
+        let table_index = species.to_index() * GameVersion::ALL.len() + version as usize;
+        let table = prior.cp_index.get_table(table_index).or_else(|| {
+            let table_count = game.list_species().len() * GameVersion::ALL.len();
+            let max_cp = game.compute_max_cp(version, species)?.min(*CP_RANGE.end());
+            let entry_count = (max_cp as usize + 1) * row_length;
+            if !ptr::eq(prior, &game.prior) {
+                prior.cp_index.reserve_entries(table_count, entry_count)?;
+            }
+            prior
+                .cp_index
+                .allocate_table(table_index, table_count, entry_count)
+        })?;
         table.get(key as usize * row_length..)?.get(..row_length)
     }
 
-    pub(super) fn find_index_table<'p>(
-        &self,
-        prior: &'p Prior,
-        version: GameVersion,
-        species: SpeciesId,
-    ) -> Option<&'p [CpIndexEntry]> {
-        let table_index = species.to_index() * GameVersion::ALL.len() + version as usize;
-        prior.cp_index.get_table(table_index).or_else(|| {
-            let table_count = self.list_species().len() * GameVersion::ALL.len();
-            let max_cp = self.compute_max_cp(version, species)?.min(*CP_RANGE.end());
-            let entry_count =
-                (max_cp as usize + 1) * self[species].list_all_evolutions(version).len();
-            let is_limited = !ptr::eq(prior, &self.prior);
-            prior
-                .cp_index
-                .allocate_table(table_index, table_count, entry_count, is_limited)
-        })
-    }
-
     fn predict_evolutions(
-        &self,
-        prior: &Prior,
-        version: GameVersion,
+        self,
         species: SpeciesId,
         target: Target,
         observation: &Observation,
-    ) -> EvolutionPredictions<'_> {
+    ) -> EvolutionPredictions<'g> {
+        let Self {
+            game,
+            prior,
+            version,
+        } = self;
         let index_key = observation.find_index_key();
-        let candidates = LazyCell::new(|| self.find_candidates(version, species, observation));
+        let candidates = LazyCell::new(|| game.find_candidates(version, species, observation));
         let mut predictions = EvolutionPredictions::new();
-        for form in self.select_forms(species, observation) {
+        for form in game.select_forms(species, observation) {
             let Some(data) = form.get_version_data(version) else {
                 continue;
             };
-            let row =
-                index_key.and_then(|key| self.find_index_row(prior, version, form.index, key));
+            let row = index_key.and_then(|key| self.find_index_row(form.index, key));
             let entries = row.unwrap_or_default();
             for (index, evolution) in data.evolutions.iter().enumerate() {
                 let is_open = !evolution.is_event_only || target == Target::Species(evolution.to);
@@ -249,6 +217,39 @@ impl Game {
             }
         }
         predictions
+    }
+}
+
+impl Game {
+    /// Returns the formula of `version` with the default prior.
+    pub fn get_formula(&self, version: GameVersion) -> Formula<'_> {
+        Formula {
+            game: self,
+            prior: &self.prior,
+            version,
+        }
+    }
+
+    /// Returns the CP of `target` from `cp` alone, or `None` if that evolution or CP is impossible.
+    pub fn estimate_from_cp(
+        &self,
+        version: GameVersion,
+        species: SpeciesId,
+        target: SpeciesId,
+        cp: u32,
+    ) -> Option<CpRange> {
+        let data = self[species].get_version_data(version)?;
+        let index = data.evolutions.iter().position(|it| it.to == target)?;
+        let observation = Observation::from_cp(cp);
+        let entry = self
+            .get_formula(version)
+            .find_index_row(species, observation.cp)?
+            .get(index)?;
+        let estimate = entry.get_or_compute(|| {
+            self.find_candidates(version, species, &observation)
+                .estimate_branch(&data.evolutions[index], &self.prior)
+        });
+        Some(estimate?.cp)
     }
 
     /// # Errors

@@ -13,6 +13,7 @@ use super::league::{League, LeagueEntry, compute_stat_product};
 use super::league_index::LeagueKey;
 use super::observation::Observation;
 use super::power_up::{CostRanges, CostTable};
+use super::predict::Formula;
 use super::prior::Prior;
 use super::projection_range::{ValueRange, WeightedValues};
 
@@ -68,13 +69,12 @@ pub struct Projector<'g> {
 }
 
 impl<'g> Projector<'g> {
-    pub fn new(
-        game: &'g Game,
-        prior: &'g Prior,
-        version: GameVersion,
-        species: SpeciesId,
-        observation: &Observation,
-    ) -> Self {
+    pub fn new(formula: Formula<'g>, species: SpeciesId, observation: &Observation) -> Self {
+        let Formula {
+            game,
+            prior,
+            version,
+        } = formula;
         Self {
             game,
             prior,
@@ -182,7 +182,7 @@ impl<'g> Projector<'g> {
         let tables = &self.game[evolution.to]
             .get_version_data(self.matches.version)?
             .rank_tables;
-        let table = tables.get_table(levels, evolution, league, max_index, boost > 0);
+        let table = tables.get_table(levels, evolution, league, (self.max_level, boost));
         let get_displayed_index = |ivs| (table.count_levels(ivs) - 1).min(max_index);
         let [cps, ranks] = &mut self.values;
         let (mut weight_by_level, mut total_weight) = ([0; Level::COUNT], 0);
@@ -247,17 +247,6 @@ impl<'g> Projector<'g> {
             },
             cost: self.compute_costs()?,
         })
-    }
-
-    /// Returns the one of `evolutions` with the best estimated rank.
-    pub fn find_best_ranked<'e>(
-        &mut self,
-        evolutions: impl Iterator<Item = &'e Evolution>,
-        league: League,
-    ) -> Option<(&'e Evolution, LeagueEntry)> {
-        evolutions
-            .filter_map(|evolution| Some((evolution, self.project_league(evolution, league)?)))
-            .min_by_key(|(_, entry)| entry.rank.estimate)
     }
 
     fn compute_costs(&mut self) -> Option<CostRanges> {

@@ -12,7 +12,6 @@ use crate::service::input::{
     IgnoredInput, InputError, KnownField, RowError, SimilarNames, UnresolvedName,
 };
 use crate::service::model::MIN_PUBLIC_GROUP_ROWS;
-use crate::service::predict::RequestError;
 use crate::service::warning::WarningCode;
 
 impl From<&InputError> for Problem {
@@ -46,18 +45,6 @@ impl From<&InputError> for Problem {
 impl From<InputError> for Problem {
     fn from(error: InputError) -> Self {
         Self::from(&error)
-    }
-}
-
-impl From<RequestError> for Problem {
-    fn from(error: RequestError) -> Self {
-        match error {
-            RequestError::Model(error) => error.into(),
-            RequestError::Input(error) => error.into(),
-            RequestError::InvalidModelField(error) => {
-                describe_cell_error(KnownField::Model.as_str(), &error)
-            }
-        }
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use evocp::pokemon::{
-    Condition, Evolution, GameVersion, Gender, Observation, RawObservation, SpeciesId, Target,
+    Condition, Evolution, Formula, GameVersion, Gender, Observation, RawObservation, SpeciesId,
+    Target,
 };
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -166,8 +167,7 @@ fn assert_matches_brute_force(
     observation: RawObservation,
 ) {
     let candidates = list_candidates(version, species, &observation);
-    let result = GAME.predict(
-        version,
+    let result = GAME.get_formula(version).predict(
         species,
         Target::EvolveButton,
         &observation.validate().unwrap(),
@@ -303,12 +303,16 @@ fn reads_computed_prediction_from_cp_index() {
             let max_cp = GAME.compute_max_cp(version, species).unwrap();
             for cp in [max_cp / 40, max_cp / 2, max_cp, max_cp + 1] {
                 let observation = Observation::from_cp(cp);
-                let expected =
-                    GAME.predict_with_prior(&prior, version, species, target, &observation);
+                let expected = (Formula {
+                    prior: &prior,
+                    ..GAME.get_formula(version)
+                })
+                .predict(species, target, &observation);
                 assert!(cp < max_cp || expected.is_ok() == (cp == max_cp));
                 for _ in 0..2 {
                     assert_eq!(
-                        GAME.predict(version, species, target, &observation),
+                        GAME.get_formula(version)
+                            .predict(species, target, &observation),
                         expected
                     );
                 }

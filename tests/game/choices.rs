@@ -2,14 +2,15 @@
 
 use evocp::pokemon::GameVersion::Current;
 use evocp::pokemon::{
-    Branch, Gender, Prediction, RawObservation, Target, list_choices, select_choice,
+    Branch, FormulaPrediction, Gender, RawObservation, Target, list_choices, select_choice,
 };
 
 use crate::support::{GAME, find_species, get_id, observe_cp, observe_exactly, predict_current};
 
-fn predict_strongest(name: &str, observation: RawObservation) -> Prediction<'static> {
+fn predict_strongest(name: &str, observation: RawObservation) -> FormulaPrediction<'static> {
     let observation = observation.validate().unwrap();
-    GAME.predict(Current, find_species(name), Target::Strongest, &observation)
+    GAME.get_formula(Current)
+        .predict(find_species(name), Target::Strongest, &observation)
         .unwrap()
 }
 

@@ -1,6 +1,8 @@
 //! Predictions with known results.
 
-use evocp::pokemon::{Condition, GameVersion, Gender, Prediction, RawObservation, Requirement};
+use evocp::pokemon::{
+    Condition, FormulaPrediction, GameVersion, Gender, RawObservation, Requirement,
+};
 
 use crate::support::{
     GAME, find_species, get_id, observe_cp, observe_exactly, predict_current, try_predict,
@@ -11,7 +13,7 @@ fn observe_perfect(cp: u32) -> RawObservation {
 }
 
 /// Returns each descendant with its CP, and asserts that the range is a single value.
-fn list_exact_cps(prediction: &Prediction) -> Vec<(&'static str, u32)> {
+fn list_exact_cps(prediction: &FormulaPrediction) -> Vec<(&'static str, u32)> {
     let evolutions = prediction.evolutions.iter();
     assert!(
         evolutions

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use evocp::pokemon::{
-    CostRanges, Evolution, GameVersion, League, Level, Projector, RawObservation, ValueRange,
+    CostRanges, Evolution, Formula, GameVersion, League, Level, Projector, RawObservation,
+    ValueRange,
 };
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -111,9 +112,10 @@ fn assert_projections(
         .map(to_match)
         .collect();
     let mut projector = Projector::new(
-        &GAME,
-        GAME.get_prior(),
-        version,
+        Formula {
+            prior: GAME.get_prior(),
+            ..GAME.get_formula(version)
+        },
         evolution.from,
         &observation.validate().unwrap(),
     );
@@ -210,8 +212,16 @@ fn returns_same_league_entry_with_and_without_index() {
                 }
                 .validate()
                 .unwrap();
-                let [mut indexed, mut direct] = [GAME.get_prior(), &prior]
-                    .map(|prior| Projector::new(&GAME, prior, version, species, &observation));
+                let [mut indexed, mut direct] = [GAME.get_prior(), &prior].map(|prior| {
+                    Projector::new(
+                        Formula {
+                            prior: prior,
+                            ..GAME.get_formula(version)
+                        },
+                        species,
+                        &observation,
+                    )
+                });
                 for evolution in GAME[species].list_descendants(version) {
                     let expected =
                         League::ALL.map(|league| direct.project_league(evolution, league));

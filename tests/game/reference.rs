@@ -350,8 +350,7 @@ fn matches_every_row_of_real_export() {
             gender,
             ..observe_cp(row.get_number("CP") as u32)
         };
-        if let Err(error) = GAME.predict(
-            GameVersion::Current,
+        if let Err(error) = GAME.get_formula(GameVersion::Current).predict(
             species,
             Target::EvolveButton,
             &observation.validate().unwrap(),

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use evocp::pokemon::{
-    Evidence, Game, GameVersion, Observation, Prediction, PredictionError, Prior, RawObservation,
-    SpeciesId, Target,
+    Evidence, Formula, FormulaPrediction, Game, GameVersion, Observation, PredictionError, Prior,
+    RawObservation, SpeciesId, Target,
 };
 
 pub static GAME: LazyLock<Game> = LazyLock::new(|| Game::load(None, load_prior()).unwrap());
@@ -49,13 +49,11 @@ impl Scan {
     pub fn compute_mae(scans: &[Self], prior: &Prior) -> f64 {
         let errors = scans.iter().map(|scan| {
             let target = Target::Species(scan.target);
-            let prediction = GAME.predict_with_prior(
-                prior,
-                GameVersion::Current,
-                scan.species,
-                target,
-                &scan.observation,
-            );
+            let prediction = (Formula {
+                prior: prior,
+                ..GAME.get_formula(GameVersion::Current)
+            })
+            .predict(scan.species, target, &scan.observation);
             let cp = prediction.unwrap().cp;
             assert!((cp.low..=cp.high).contains(&scan.cp_new));
             f64::from(cp.estimate.abs_diff(scan.cp_new))
@@ -95,16 +93,15 @@ pub fn try_predict(
     name: &str,
     target: Option<&str>,
     observation: RawObservation,
-) -> Result<Prediction<'static>, PredictionError> {
-    GAME.predict(
-        version,
+) -> Result<FormulaPrediction<'static>, PredictionError> {
+    GAME.get_formula(version).predict(
         find_species(name),
         target.map(find_species).into(),
         &observation.validate().unwrap(),
     )
 }
 
-pub fn predict_current(name: &str, observation: RawObservation) -> Prediction<'static> {
+pub fn predict_current(name: &str, observation: RawObservation) -> FormulaPrediction<'static> {
     try_predict(GameVersion::Current, name, None, observation)
         .unwrap_or_else(|error| panic!("{name}: {error:?}"))
 }

@@ -30,8 +30,7 @@ fn load_edited(file: &str, old: &str, new: &str) -> Result<Game, TableError> {
 #[test]
 fn uses_tables_from_directory() {
     let game = load_edited("species.csv", "pidgeotto,17,,117,", "pidgeotto,17,,234,").unwrap();
-    let prediction = game.predict(
-        GameVersion::Current,
+    let prediction = game.get_formula(GameVersion::Current).predict(
         find_species("pidgey"),
         Target::EvolveButton,
         &observe_cp(388).validate().unwrap(),

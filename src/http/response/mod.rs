@@ -8,7 +8,6 @@ mod number;
 pub mod plan;
 pub mod prediction;
 mod problem;
-pub mod projection;
 pub mod sink;
 pub mod species;
 pub mod training;

@@ -1,4 +1,4 @@
-//! The API types of a plan, and the messages of its errors.
+//! The API types of a plan.
 
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -6,14 +6,10 @@ use utoipa::ToSchema;
 
 use super::prediction::describe_warning;
 use super::species::RequirementView;
-use super::warning::Warning;
 use crate::pokemon::Evolution;
-use crate::problem::message::{Quoted, message, truncate_text};
-use crate::problem::{Code, Locale, Problem, RowErrorFormatter};
-use crate::service::plan::{
-    FamilyPlan, Goal, MAX_ROWS, MAX_STOCK, Plan, PlanError, Step, StockError,
-};
-use crate::service::predict::Batch;
+use crate::problem::{Problem, RowErrorFormatter, Warning};
+use crate::service::plan::{FamilyPlan, Goal, Plan, Step};
+use crate::service::predict::PredictRequest;
 
 /// What to evolve in each family.
 #[derive(Serialize, ToSchema)]
@@ -135,19 +131,22 @@ struct NextStepView<'a> {
 }
 
 impl<'a> PlanView<'a> {
-    pub fn new(plan: &Plan<'a>, goal: Goal, batch: &Batch<'a>, locale: Locale<'a>) -> Self {
-        let formatter = RowErrorFormatter::with_similar_names(locale, batch.find_similar_names());
+    pub fn new(
+        plan: &Plan<'a>,
+        request: &'a PredictRequest,
+        formatter: &RowErrorFormatter<'a>,
+    ) -> Self {
         let errors = plan.errors.iter().map(|(row, error)| RowErrorView {
-            reference: RowReference::new(batch, *row),
-            error: formatter.describe_batch_row(error, batch.records, *row),
+            reference: RowReference::new(request, *row),
+            error: formatter.describe_batch_row(error, &request.records, *row),
         });
         let families = plan
             .families
             .iter()
-            .map(|family| FamilyView::new(family, batch, &formatter));
+            .map(|family| FamilyView::new(family, request, formatter));
         Self {
-            model: &batch.model.id,
-            goal,
+            model: &request.model.id,
+            goal: plan.goal,
             errors: errors.collect(),
             families: families.collect(),
         }
@@ -155,16 +154,20 @@ impl<'a> PlanView<'a> {
 }
 
 impl<'a> RowReference<'a> {
-    fn new(batch: &Batch<'a>, index: usize) -> Self {
-        let id = batch
-            .get_id(index)
-            .and_then(|json| serde_json::from_str(json).ok());
-        Self { row: index + 1, id }
+    fn new(request: &'a PredictRequest, index: usize) -> Self {
+        Self {
+            row: index + 1,
+            id: request.get_id(index),
+        }
     }
 }
 
 impl<'a> FamilyView<'a> {
-    fn new(plan: &FamilyPlan<'a>, batch: &Batch<'a>, formatter: &RowErrorFormatter<'a>) -> Self {
+    fn new(
+        plan: &FamilyPlan<'a>,
+        request: &'a PredictRequest,
+        formatter: &RowErrorFormatter<'a>,
+    ) -> Self {
         let locale = formatter.locale;
         Self {
             family: &locale.game[plan.family].id,
@@ -174,10 +177,10 @@ impl<'a> FamilyView<'a> {
             steps: plan
                 .steps
                 .iter()
-                .map(|step| StepView::new(step, batch, formatter))
+                .map(|step| StepView::new(step, request, formatter))
                 .collect(),
             next: plan.next.as_ref().map(|step| NextStepView {
-                step: StepView::new(step, batch, formatter),
+                step: StepView::new(step, request, formatter),
                 candy_needed: (step.cost.required - plan.remaining_stock).max(0),
             }),
         }
@@ -185,14 +188,12 @@ impl<'a> FamilyView<'a> {
 }
 
 impl<'a> StepView<'a> {
-    fn new(step: &Step<'a>, batch: &Batch<'a>, formatter: &RowErrorFormatter<'a>) -> Self {
+    fn new(
+        step: &Step<'a>,
+        request: &'a PredictRequest,
+        formatter: &RowErrorFormatter<'a>,
+    ) -> Self {
         let locale = formatter.locale;
-        let warnings = match step.has_warnings {
-            true => batch
-                .predict_row(step.row)
-                .map_or_default(|prediction| prediction.warnings),
-            false => Vec::new(),
-        };
         let get_id = |branch: &&Evolution| &*locale.game[branch.to].id;
         let (only, branches) = match &step.branches[..] {
             [only] => (Some(only), Vec::new()),
@@ -204,7 +205,7 @@ impl<'a> StepView<'a> {
                 .all(|branch| branch.requirements.contains(requirement))
         });
         Self {
-            reference: RowReference::new(batch, step.row),
+            reference: RowReference::new(request, step.row),
             species: &locale.game[step.species].id,
             name: locale.name_species(step.species),
             cp: step.cp,
@@ -217,50 +218,11 @@ impl<'a> StepView<'a> {
             high: step.predicted_cp.high,
             candy: step.cost.get_price(),
             requirements: requirements.map(RequirementView::new).collect(),
-            warnings: warnings
+            warnings: step
+                .warnings
                 .iter()
                 .map(|warning| describe_warning(warning, formatter))
                 .collect(),
-        }
-    }
-}
-
-pub fn describe_stock_error(error: StockError<'_>, locale: Locale<'_>) -> Problem {
-    let (key, problem) = match error {
-        StockError::UnknownName(key, error) => {
-            let similar = locale.game.suggest_species(key);
-            (
-                key,
-                locale.describe_name_error("candy", key, &error, &similar),
-            )
-        }
-        StockError::TooLarge(key) => {
-            let message = message!(stock_too_large: "The candy of {key} must be at most {max}.",
-                key = Quoted(key), max = MAX_STOCK);
-            (key, Problem::new(Code::InvalidValue, message))
-        }
-        StockError::DuplicateFamily(key, family) => {
-            let message = message!(duplicate_family: "{key} and another key of `candy` both name the \
-                {name} family. Give its candy once.", key = Quoted(key), name = locale.name_species(family));
-            (key, Problem::new(Code::InvalidValue, message))
-        }
-    };
-    problem.with_field(format!("candy.{}", truncate_text(key)))
-}
-
-impl From<PlanError> for Problem {
-    fn from(error: PlanError) -> Self {
-        match error {
-            PlanError::TooManyRows(row_count) => Self::new(
-                Code::TooLarge,
-                message!(rows: "The box has {row_count} rows; a plan takes at most {max}. Plan \
-                    fewer families per request.", row_count, max = MAX_ROWS),
-            ),
-
-            PlanError::Cancelled => Self::new(
-                Code::BadRequest,
-                message!(cancelled: "The request was cancelled."),
-            ),
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::http::extract::format::{
 use crate::http::extract::query_values::{deserialize_columns, select_language};
 use crate::http::extract::{Authorized, Query, RequestBody, read_prediction_body};
 use crate::http::limiter::Workload;
-use crate::http::response::plan::{PlanView, describe_stock_error};
+use crate::http::response::plan::PlanView;
 use crate::http::response::prediction::schema::Pokemon;
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
@@ -28,8 +28,8 @@ use crate::problem::message::message;
 use crate::problem::{Code, Locale, Problem};
 use crate::service::input::ColumnMapping;
 
-use crate::service::plan::{Goal, plan_evolutions, resolve_stocks};
-use crate::service::predict::{Batch, PredictOptions, get_request_schema};
+use crate::service::plan::{Goal, PlanOptions, plan_evolutions, resolve_stocks};
+use crate::service::predict::{PredictOptions, PredictRequest};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -98,7 +98,7 @@ pub(super) async fn create_plan(
     let options = PredictOptions {
         model: query.model.filter(|model| !model.is_empty()),
         columns: query.columns,
-        has_token: authorized.is_some(),
+        hides_small_groups: authorized.is_none(),
         // A default regression that lacks some of a row's evolutions then falls back to `game`.
         default_target: Target::Strongest,
         ..PredictOptions::default()
@@ -139,15 +139,15 @@ pub(super) async fn create_plan(
             let request = request.filter(|part| file.is_some() || part.is_json_object());
             let json = request.as_ref().map_or("{}".into(), Part::decode_text);
             let request: PlanRequest<'_> = parse_json(&json, Code::InvalidValue, "plan")?;
-            let candy = request.candy.unwrap_or_default();
-            let stocks = resolve_stocks(locale.game, &candy)
-                .map_err(|error| describe_stock_error(error, locale))?;
-            let schema = get_request_schema(context, &model, &options.columns)?;
-            let records = select_rows(file.as_ref(), request.rows)?.read_records(&schema.schema)?;
-            let batch = Batch::new(context, &model, &options, &records, &schema)?;
-            let goal = request.goal.unwrap_or_default();
-            let plan = plan_evolutions(locale.game, &batch, &stocks, goal, is_cancelled)?;
-            let body = serde_json::to_vec(&PlanView::new(&plan, goal, &batch, locale))
+            let plan_options = PlanOptions {
+                stocks: resolve_stocks(locale, &request.candy.unwrap_or_default())?,
+                goal: request.goal.unwrap_or_default(),
+            };
+            let source = select_rows(file.as_ref(), request.rows)?;
+            let request = PredictRequest::read_rows(context, model, options, source)?;
+            let plan = plan_evolutions(locale.game, &request, &plan_options, is_cancelled)?;
+            let formatter = request.build_formatter(context, language);
+            let body = serde_json::to_vec(&PlanView::new(&plan, &request, &formatter))
                 .map_err(Problem::log_internal)?;
             sink.send([(CONTENT_TYPE, "application/json")], [body.into()]);
             Ok(())

@@ -1,7 +1,6 @@
 //! `POST /predict` and `POST /predict/batch`.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
@@ -19,22 +18,17 @@ use crate::http::extract::{
     Authorized, Query, RequestBody, read_prediction_body, select_media_type,
 };
 use crate::http::limiter::Workload;
-use crate::http::response::prediction::schema::{BatchRow, Pokemon, Prediction};
+use crate::http::response::prediction::schema::Pokemon;
 use crate::http::response::prediction::{
-    OutputFields, OutputOptions, PredictionRenderer, send_batch,
+    BatchRow, Column, OutputOptions, PredictionWriter, RowView, parse_list,
 };
-use crate::http::response::projection::ProjectionOptions;
-use crate::http::response::sink::ResponseSink;
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
-use crate::pokemon::Target;
-use crate::problem::{Locale, Problem, RowErrorFormatter};
-use crate::regression::FitError;
-use crate::service::input::{ColumnMapping, SimilarNames};
-use crate::service::model::Model;
-use crate::service::predict::{
-    Batch, BatchOrder, PredictOptions, get_request_schema, predict_object,
-};
+use crate::pokemon::{League, Level, Target};
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
+use crate::service::input::ColumnMapping;
+use crate::service::predict::{BatchOrder, PredictOptions, PredictRequest};
 
 const JSON_TYPE: HeaderValue = HeaderValue::from_static("application/json");
 
@@ -76,54 +70,52 @@ enum DefaultTarget {
     Strongest,
 }
 
-struct RequestOptions {
-    predict: PredictOptions,
-    output: OutputOptions,
-    order: Option<BatchOrder>,
-}
-
 impl PredictQuery {
-    fn into_options(self, headers: &HeaderMap, has_token: bool) -> Result<RequestOptions, Problem> {
-        let offers = [("text/csv", false), ("application/json", true)];
-        let parameters = [self.include, self.target_level, self.leagues, self.fields];
-        let (fields, projection) = match parameters {
-            [None, None, None, None] => (OutputFields::ALL, ProjectionOptions::default()),
-            _ => parse_outputs(parameters.map(Option::unwrap_or_default))?,
-        };
-        if let Some(BatchOrder::Rank) = self.sort {
-            projection.check_has_league()?;
-        }
-        Ok(RequestOptions {
-            predict: PredictOptions {
-                // A form sends an empty value for an unset field.
-                model: self.model.filter(|model| !model.is_empty()),
-                columns: self.columns,
-                default_target: self
-                    .evolves_to
-                    .map_or_default(|DefaultTarget::Strongest| Target::Strongest),
-                has_token,
-                formula_parameter: projection.find_parameter(),
-            },
-            output: OutputOptions {
-                language: select_language(self.lang.as_deref(), headers),
-                fields,
-                projection,
-                echoes_input: self.echo.unwrap_or_default(),
-                prefers_json: select_media_type(headers, &offers).unwrap_or_default(),
-            },
+    /// An empty parameter, which a form sends for an unset field, is the same as an absent one.
+    fn into_options(self, headers: &HeaderMap) -> Result<(PredictOptions, OutputOptions), Problem> {
+        let [include, leagues, fields] =
+            [self.include, self.leagues, self.fields].map(Option::unwrap_or_default);
+        let included = parse_list("include", &include, &["matches", "hp"], |name| name)?;
+        let target_level = self.target_level.filter(|text| !text.is_empty());
+        let options = PredictOptions {
+            model: self.model.filter(|model| !model.is_empty()),
+            columns: self.columns,
+            default_target: self
+                .evolves_to
+                .map_or_default(|DefaultTarget::Strongest| Target::Strongest),
             order: self.sort,
-        })
+            includes_matches: included.contains(&"matches"),
+            includes_hp: included.contains(&"hp"),
+            target_level: target_level
+                .as_deref()
+                .map(parse_target_level)
+                .transpose()?,
+            leagues: parse_list("leagues", &leagues, &League::ALL, League::as_str)?,
+            ..PredictOptions::default()
+        };
+        if matches!(options.order, Some(BatchOrder::Rank)) && options.leagues.is_empty() {
+            let message =
+                message!(no_league: "`sort=rank` requires a league, as in `leagues=great`.");
+            return Err(Problem::new(Code::InvalidParameter, message).with_field("sort"));
+        }
+        let offers = [("text/csv", false), ("application/json", true)];
+        let output = OutputOptions {
+            language: select_language(self.lang.as_deref(), headers),
+            columns: Column::parse_fields(&fields, &options)?,
+            echoes_input: self.echo.unwrap_or_default(),
+            prefers_json: select_media_type(headers, &offers).unwrap_or_default(),
+        };
+        Ok((options, output))
     }
 }
 
-fn parse_outputs(
-    [include, target_level, leagues, fields]: [String; 4],
-) -> Result<(OutputFields, ProjectionOptions), Problem> {
-    let mut projection = ProjectionOptions::from_query(&include, &target_level, &leagues)?;
-    let (fields, projected_names) = OutputFields::parse(&fields, &projection.list_headers())?;
-    projection
-        .select_columns(|header| fields == OutputFields::ALL || projected_names.contains(&header));
-    Ok((fields, projection))
+fn parse_target_level(text: &str) -> Result<Level, Problem> {
+    let level = text.parse().ok().and_then(Level::new);
+    level.filter(|&level| level <= Level::MAX_POWER_UP).ok_or_else(|| {
+        let message = message!(invalid_level: "`target_level` is {value}; it must be from {min} to \
+            {max}, in steps of 0.5.", value = Quoted(text), min = Level::MIN, max = Level::MAX_POWER_UP);
+        Problem::new(Code::InvalidParameter, message).with_field("target_level")
+    })
 }
 
 /// Predict a box
@@ -169,7 +161,7 @@ pub(super) async fn predict_batch(
         ("alone" = (summary = "From CP alone", value = json!({"species": "Pidgey", "cp": 388}))),
         ("clues" = (summary = "With optional inputs", value = json!({"species": "Eevee", "cp": 612, "stardust": 2500, "stars": 4}))),
     )))),
-    responses((status = OK, description = "The prediction.", body = Prediction)),
+    responses((status = OK, description = "The prediction.", body = RowView)),
 )]
 pub(crate) async fn predict(
     authorized: Option<Authorized>,
@@ -177,15 +169,17 @@ pub(crate) async fn predict(
     Query(query): Query<PredictQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
-    let options = query.into_options(body.get_headers(), authorized.is_some())?;
+    let (mut options, output) = query.into_options(body.get_headers())?;
+    options.hides_small_groups = authorized.is_none();
     let format = Format::from_content_type(body.get_content_type());
     let (bytes, mut admission) = read_prediction_body(&state, body).await?;
     let read_part = read_data_part(format, bytes).map_ok(|part| (part.is_json_object(), part));
     let (is_object, part) = admission.run_step(read_part).await?;
     // A projection may have to build rank tables, which is too slow for an async thread.
-    let has_projection = options.output.projection.find_parameter().is_some();
+    let has_projection = options.find_projection_parameter().is_some();
     if is_object && admission.is_tiny && !has_projection {
-        let mut response = Response::new(render_object(&state, &part, &options).await?.into());
+        let mut response =
+            Response::new(render_object(&state, &part, options, &output).await?.into());
         response.headers_mut().insert(CONTENT_TYPE, JSON_TYPE);
         return Ok(response);
     }
@@ -197,7 +191,7 @@ pub(crate) async fn predict(
                 state
                     .service
                     .registry
-                    .find_model(options.predict.get_model_reference())
+                    .find_model(options.get_model_reference())
                     .await?,
             ),
         };
@@ -210,9 +204,15 @@ pub(crate) async fn predict(
             admission,
             workload,
             move |state, is_cancelled, sink| match model {
-                Some(model) => send_rows(state, &model, &part, &options, is_cancelled, sink),
+                Some(model) => {
+                    let (context, source) = (&*state.service.context, part.to_row_source());
+                    let request = PredictRequest::read_rows(context, model, options, source)?;
+                    PredictionWriter::new(context, &request, &output)?
+                        .send_batch(sink, is_cancelled)
+                }
                 None => {
-                    let json = Handle::current().block_on(render_object(state, &part, &options))?;
+                    let json = Handle::current()
+                        .block_on(render_object(state, &part, options, &output))?;
                     sink.send([(CONTENT_TYPE, JSON_TYPE)], [Bytes::from(json)]);
                     Ok(())
                 }
@@ -226,69 +226,9 @@ pub(crate) async fn predict(
 async fn render_object(
     state: &AppState,
     part: &Part,
-    options: &RequestOptions,
+    options: PredictOptions,
+    output: &OutputOptions,
 ) -> Result<Vec<u8>, Problem> {
-    let (context, json) = (&*state.service.context, part.decode_text());
-    let result = predict_object(
-        context,
-        &state.service.registry,
-        &json,
-        &options.predict,
-        |model, row, result| {
-            let locale = Locale {
-                game: &context.game,
-                language: options.output.language,
-            };
-            let formatter = match context.limits.suggestions {
-                0 => RowErrorFormatter::with_similar_names(locale, SimilarNames::default()),
-                _ => RowErrorFormatter::new(locale),
-            };
-            options
-                .output
-                .projection
-                .check_model(model, &context.game)?;
-            let id = row.get_id().unwrap_or_default();
-            let prediction = result.map_err(|error| formatter.describe(error).with_id(id))?;
-            Ok(
-                PredictionRenderer::new(&options.output, &formatter, model, &state.json_fragments)
-                    .render_json(id, prediction),
-            )
-        },
-    );
-    result.await?
-}
-
-fn send_rows(
-    state: &AppState,
-    model: &Model,
-    part: &Part,
-    options: &RequestOptions,
-    is_cancelled: &AtomicBool,
-    sink: ResponseSink<'_>,
-) -> Result<(), Problem> {
-    let context = &*state.service.context;
-    let projection = &options.output.projection;
-    projection.check_model(model, &context.game)?;
-    let schema = get_request_schema(context, model, &options.predict.columns)?;
-    let records = part.to_row_source().read_records(&schema.schema)?;
-    let batch = Batch::new(context, model, &options.predict, &records, &schema)?;
-    let rows = batch
-        .sort_rows(
-            options.order,
-            projection.leagues.first().copied(),
-            is_cancelled,
-        )
-        .ok_or(FitError::Cancelled)?;
-    let locale = Locale {
-        game: &context.game,
-        language: options.output.language,
-    };
-    let formatter = RowErrorFormatter::with_similar_names(locale, batch.find_similar_names());
-    send_batch(
-        sink,
-        &batch,
-        &rows,
-        &PredictionRenderer::new(&options.output, &formatter, model, &state.json_fragments),
-    );
-    Ok(())
+    let request = PredictRequest::read_object(&state.service, options, &part.decode_text()).await?;
+    PredictionWriter::new(&state.service.context, &request, output)?.render_object()
 }

@@ -35,7 +35,7 @@ pub enum NameError {
 
 /// A species, and what its name says about the individual Pokémon.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ResolvedName {
+pub struct ParsedName {
     pub species: SpeciesId,
     /// From the name, the form or the `gender` argument.
     pub gender: Option<Gender>,
@@ -57,7 +57,7 @@ impl Game {
         name: &str,
         form: Option<&str>,
         mut gender: Option<Gender>,
-    ) -> Result<ResolvedName, NameError> {
+    ) -> Result<ParsedName, NameError> {
         let key = normalize_name(name).ok_or(NameError::Unknown)?;
         let mut qualifiers = Qualifiers::new();
         // The parse with the fewest qualifiers wins: `Superdofin` is not `Super` and `Dofin`.
@@ -109,7 +109,7 @@ impl Game {
         if gender == Some(Gender::Female) && self[species].form.is_none() {
             species = self.find_female_form(species).unwrap_or(species);
         }
-        Ok(ResolvedName {
+        Ok(ParsedName {
             species,
             gender,
             variant,
@@ -142,7 +142,7 @@ impl Game {
         name: &str,
         gender: Option<Gender>,
     ) -> Result<SpeciesId, NameError> {
-        let ResolvedName {
+        let ParsedName {
             species,
             has_explicit_form,
             ..
@@ -158,14 +158,16 @@ impl Game {
     }
 
     /// Returns the form of `species` that evolves into `target`, if `target_text` determines a form.
-    /// A default form's id does, and its name does not.
+    /// A default form's id does, and its name does only with the form's word.
     pub fn infer_form(
         &self,
         species: SpeciesId,
         target: SpeciesId,
         target_text: &str,
     ) -> Option<SpeciesId> {
-        if self[target].form.is_none() && *self[target].id != *target_text {
+        let names_form =
+            (self.resolve_name(target_text, None, None)).is_ok_and(|name| name.has_explicit_form);
+        if self[target].form.is_none() && !names_form && *self[target].id != *target_text {
             return None;
         }
         let mut forms = self.list_forms(species).iter();

@@ -13,7 +13,7 @@ use crate::service::input::{
     CP_NEW, Grouping, KnownField, LabelledDataset, RowError, resolve_identity,
 };
 use crate::service::model::{Predictor, ScoredCounts};
-use crate::service::predict::{Interval, TablePredictor};
+use crate::service::predict::{Batch, Interval};
 use crate::service::warning::{
     CompleteRows, MAX_LISTED_COUNT, build_english_formatter, truncate_warnings,
 };
@@ -34,7 +34,7 @@ pub struct Evaluator<'a> {
     game: &'a Game,
     dataset: &'a LabelledDataset<'a>,
     part: &'static str,
-    batch: TablePredictor<'a>,
+    batch: Batch<'a>,
     target: &'a str,
     rows: CompleteRows<'a>,
 }
@@ -89,7 +89,7 @@ impl<'a> Evaluator<'a> {
         }
         let group_by = regression.map_or_default(|regression| &regression.group_by[..]);
         dataset.check_cells(&names, &Grouping::new(group_by, dataset.schema))?;
-        let batch = TablePredictor::new(game, predictor, &dataset.table, dataset.schema);
+        let batch = Batch::for_evaluation(game, predictor, &dataset.table, dataset.schema);
         Ok(Self {
             game,
             dataset,
@@ -209,7 +209,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn predict_interval(&self, row: usize) -> Result<Interval, RowError> {
-        Ok(self.batch.summarize(row)?.estimate.to_interval())
+        Ok(self.batch.summarize_row(row)?.estimate.to_interval())
     }
 
     fn describe_rejection(&self, row: usize) -> Option<Warning> {

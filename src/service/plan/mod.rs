@@ -5,37 +5,30 @@ mod knapsack;
 mod step;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use foldhash::HashSet;
 
 pub use self::goal::Goal;
 use self::goal::{get_strength_order, select_steps};
 pub use self::step::Step;
-use super::input::{KnownField, RowError};
-use super::predict::{Batch, OutcomeCounter};
-use crate::pokemon::{Game, NameError, SpeciesId};
+use super::input::RowError;
+use super::predict::{Batch, Detail, OutcomeCounter, PredictRequest, check_cancelled};
+use crate::pokemon::{Game, SpeciesId};
+use crate::problem::message::{Quoted, message, truncate_text};
+use crate::problem::{Code, Locale, Problem};
 
-pub const MAX_ROWS: usize = 20_000;
-pub const MAX_STOCK: u32 = 100_000;
+const MAX_ROWS: usize = 20_000;
+const MAX_STOCK: u32 = 100_000;
 
-/// The candy of each family.
-pub type Stocks = BTreeMap<SpeciesId, u32>;
-
-/// An invalid entry of the stock, with its key.
-pub enum StockError<'k> {
-    UnknownName(&'k str, NameError),
-    TooLarge(&'k str),
-    DuplicateFamily(&'k str, SpeciesId),
-}
-
-pub enum PlanError {
-    TooManyRows(usize),
-
-    Cancelled,
+pub struct PlanOptions {
+    /// The candy of each family.
+    pub stocks: BTreeMap<SpeciesId, u32>,
+    pub goal: Goal,
 }
 
 pub struct Plan<'a> {
+    pub goal: Goal,
     /// The families of the box and of the stock, in Pokédex order.
     pub families: Vec<FamilyPlan<'a>>,
     /// Each with its 0-based row index.
@@ -53,64 +46,62 @@ pub struct FamilyPlan<'a> {
 }
 
 /// Resolves each key, which may name any member of a family.
-pub fn resolve_stocks<'k>(
-    game: &Game,
-    candy_by_name: &'k BTreeMap<String, u32>,
-) -> Result<Stocks, StockError<'k>> {
-    let mut stocks = Stocks::new();
-    for (name, &stock) in candy_by_name {
-        let species = game.resolve_species(name, None, None);
-        let family = game[species.map_err(|error| StockError::UnknownName(name, error))?].family;
-        if stock > MAX_STOCK {
-            return Err(StockError::TooLarge(name));
+pub fn resolve_stocks(
+    locale: Locale<'_>,
+    candy_by_name: &BTreeMap<String, u32>,
+) -> Result<BTreeMap<SpeciesId, u32>, Problem> {
+    let (game, mut stocks) = (locale.game, BTreeMap::new());
+    let mut add_stock = |key: &str, stock| {
+        let species = game.resolve_species(key, None, None).map_err(|error| {
+            locale.describe_name_error("candy", key, &error, &game.suggest_species(key))
+        })?;
+        let family = game[species].family;
+        let message = if stock > MAX_STOCK {
+            message!(stock_too_large: "The candy of {key} must be at most {max}.",
+                key = Quoted(key), max = MAX_STOCK)
         } else if stocks.insert(family, stock).is_some() {
-            return Err(StockError::DuplicateFamily(name, family));
-        }
+            message!(duplicate_family: "{key} and another key of `candy` both name the {name} \
+                family. Give its candy once.", key = Quoted(key), name = locale.name_species(family))
+        } else {
+            return Ok(());
+        };
+        Err(Problem::new(Code::InvalidValue, message))
+    };
+    for (key, &stock) in candy_by_name {
+        add_stock(key, stock)
+            .map_err(|it| it.with_field(format!("candy.{}", truncate_text(key))))?;
     }
     Ok(stocks)
 }
 
 /// Plans each family separately. A rejected row affects no other.
 pub fn plan_evolutions<'a>(
-    game: &Game,
-    batch: &Batch<'a>,
-    stocks: &Stocks,
-    goal: Goal,
+    game: &'a Game,
+    request: &'a PredictRequest,
+    &PlanOptions { ref stocks, goal }: &PlanOptions,
     is_cancelled: &AtomicBool,
-) -> Result<Plan<'a>, PlanError> {
-    let row_count = batch.records.len();
+) -> Result<Plan<'a>, Problem> {
+    let row_count = request.records.len();
     if row_count > MAX_ROWS {
-        return Err(PlanError::TooManyRows(row_count));
+        let message = message!(rows: "The box has {row_count} rows; a plan takes at most {max}. Plan \
+            fewer families per request.", row_count, max = MAX_ROWS);
+        return Err(Problem::new(Code::TooLarge, message));
     }
+    let batch = Batch::for_request(game, request)?;
     let (mut steps_by_family, mut errors) =
         (vec![Vec::new(); game.list_species().len()], Vec::new());
-    let mut counter = OutcomeCounter::new(batch.model);
+    let mut counter = OutcomeCounter::new(&request.model);
     for row in 0..row_count {
-        if is_cancelled.load(Ordering::Relaxed) {
-            return Err(PlanError::Cancelled);
-        }
-        let result = batch.predict_row(row).and_then(|prediction| {
-            let species = prediction
-                .summary
-                .species
-                .filter(|_| !prediction.evolutions.is_empty());
-            let (species, cp) = species
-                .zip(prediction.summary.cp)
-                .ok_or(RowError::UnknownEvolution)?;
-            let steps = &mut steps_by_family[game[species].family.to_index()];
-            let target = batch
-                .get_row(row)
-                .and_then(|row| row.get_text(KnownField::EvolvesTo).ok()?);
-            Step::append_choices(
-                steps,
-                row,
-                species,
-                cp as u32,
-                &prediction,
-                target.is_some(),
-            );
-            Ok(prediction.summary.source)
-        });
+        check_cancelled(is_cancelled)?;
+        let result = batch
+            .predict_row(row, Detail::AllBranches)
+            .and_then(|prediction| {
+                let source = prediction.summary.source;
+                for step in Step::list_choices(request, row, prediction)? {
+                    steps_by_family[game[step.species].family.to_index()].push(step);
+                }
+                Ok(source)
+            });
         counter.count_row(result.as_ref().ok().copied());
         errors.extend(result.err().map(|error| (row, error)));
     }
@@ -126,6 +117,7 @@ pub fn plan_evolutions<'a>(
             Some(plan_family(family.index, &steps, stock, goal))
         });
     Ok(Plan {
+        goal,
         families: families.collect(),
         errors,
     })

@@ -1,11 +1,13 @@
 //! One possible evolution of one row, and its effect on the candy stock.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use crate::pokemon::{Choice, CpRange, Evolution, SpeciesId, list_choices};
-use crate::service::predict::Prediction;
+use crate::service::input::{KnownField, RowError};
+use crate::service::predict::{PredictRequest, Prediction, PredictionWarning};
 
 /// Each stage of an evolution returns this much candy after it is paid for.
 const CANDY_REFUND: i64 = 1;
@@ -21,8 +23,8 @@ pub struct Step<'a> {
     pub predicted_cp: CpRange,
     /// That of the most expensive branch.
     pub cost: Cost,
-    /// Whether the row's prediction has warnings. They are rare, so they are not stored.
-    pub has_warnings: bool,
+    /// Those of the row's prediction.
+    pub warnings: Rc<[PredictionWarning<'a>]>,
 }
 
 impl<'a> Step<'a> {
@@ -30,17 +32,18 @@ impl<'a> Step<'a> {
         i64::from(self.predicted_cp.estimate) - i64::from(self.cp)
     }
 
-    /// Appends each evolution that the player can choose, or only the row's if it `has_target`. Those
-    /// with fewer requirements come first, and then the stronger ones.
-    pub(super) fn append_choices(
-        steps: &mut Vec<Self>,
+    /// Returns each evolution that the player can choose, or only the row's `evolves_to`. Those with
+    /// fewer requirements come first, and then the stronger ones.
+    pub(super) fn list_choices(
+        request: &PredictRequest,
         row: usize,
-        species: SpeciesId,
-        cp: u32,
-        prediction: &Prediction<'a>,
-        has_target: bool,
-    ) {
-        let evolutions = &prediction.evolutions;
+        prediction: Prediction<'a>,
+    ) -> Result<Vec<Self>, RowError> {
+        let (summary, evolutions) = (prediction.summary, &prediction.evolutions);
+        let (species, cp) = (summary.species.zip(summary.cp))
+            .filter(|_| !evolutions.is_empty())
+            .ok_or(RowError::UnknownEvolution)?;
+        let warnings = Rc::<[_]>::from(prediction.warnings);
         let build_step = |choice: &Choice| {
             let branches = SmallVec::from_iter(
                 choice
@@ -60,24 +63,26 @@ impl<'a> Step<'a> {
             Self {
                 row,
                 species,
-                cp,
+                cp: cp as u32,
                 branches,
                 predicted_cp,
                 cost,
-                has_warnings: !prediction.warnings.is_empty(),
+                warnings: warnings.clone(),
             }
         };
-        let start = steps.len();
-        match has_target {
-            false => steps.extend(list_choices(evolutions).map(|choice| build_step(&choice))),
-            true => steps.extend(prediction.choice.as_ref().map(build_step)),
-        }
-        steps[start..].sort_by_key(|step| {
+        let target =
+            (request.get_row(row)).and_then(|row| row.get_text(KnownField::EvolvesTo).ok()?);
+        let mut steps = match target {
+            None => Vec::from_iter(list_choices(evolutions).map(|choice| build_step(&choice))),
+            Some(_) => Vec::from_iter(prediction.choice.as_ref().map(build_step)),
+        };
+        steps.sort_by_key(|step| {
             (
                 step.branches[0].requirements.len(),
                 Reverse(step.predicted_cp.estimate),
             )
         });
+        Ok(steps)
     }
 }
 

@@ -1,155 +1,211 @@
-//! Predicts many rows. An invalid row affects no other.
+//! Predicts the rows of a table, resolving each distinct combination of text cells once. An invalid
+//! row affects no other.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
-use serde::Deserialize;
-use utoipa::ToSchema;
 
-use super::options::PredictOptions;
+use super::options::{BatchOrder, Detail, PredictOptions};
 use super::prediction::{Prediction, PredictionWarning, Summary};
+use super::request::PredictRequest;
+use super::resolved_row::ResolvedRow;
 use super::row_predictor::RowPredictor;
-use super::table_predictor::TablePredictor;
-use crate::dataset::Records;
-use crate::pokemon::{GameVersion, League};
-use crate::service::context::ServiceContext;
+use crate::dataset::Table;
+use crate::pokemon::{Game, GameVersion};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
 use crate::service::input::{
-    KnownField, Row, RowError, RowSchema, SimilarNames, find_ignored_columns, find_similar_names,
+    KnownField, Row, RowClasses, RowError, RowSchema, find_ignored_columns,
 };
-use crate::service::model::{Model, ModelError, Predictor};
+use crate::service::model::{DEFAULT_REFERENCE, Model, Predictor};
 
+/// Rows of further classes are resolved one by one, which bounds the cache at about 2 MB.
+const MAX_CACHED_CLASSES: usize = 4096;
 /// Fewer rows are not worth another thread.
 const MIN_PARALLEL_ROWS: usize = 1024;
 
-/// The sort key of a batch: best first, with rejected rows last.
-#[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum BatchOrder {
-    CpPerCandy,
-    PredictedCp,
-    Rank,
-}
-
 pub struct Batch<'a> {
-    pub records: &'a Records,
-    pub model: &'a Model,
-    pub predictor: &'a Predictor,
-    /// `game` may predict some rows in place of `model`.
-    pub has_fallback: bool,
-    context: &'a ServiceContext,
+    predictor: RowPredictor<'a>,
+    table: &'a Table,
     schema: &'a RowSchema,
-    has_ids: bool,
-    table_predictor: TablePredictor<'a>,
+    class_by_row: Vec<u32>,
+    /// `None` for a class that fails to resolve.
+    resolved_by_class: Vec<Option<ResolvedRow<'a>>>,
+    /// The model that a row's `model` field is compared with.
+    model: Option<&'a Model>,
     /// They apply to every row.
     header_warnings: Vec<PredictionWarning<'a>>,
 }
 
 impl<'a> Batch<'a> {
-    /// `options` selected `model`, and `records` were read with `schema`. Fails if the model is corrupt.
-    pub fn new(
-        context: &'a ServiceContext,
-        model: &'a Model,
-        options: &PredictOptions,
-        records: &'a Records,
+    /// Every group is used, and nothing falls back to `game`.
+    pub fn for_evaluation(
+        game: &'a Game,
+        predictor: &'a Predictor,
+        table: &'a Table,
         schema: &'a RowSchema,
-    ) -> Result<Self, ModelError> {
-        let predictor = &model.get_loaded()?.predictor;
-        let policy = options.to_policy(options.get_model_reference());
-        let row_predictor = RowPredictor::new(&context.game, predictor, policy, schema);
-        Ok(Self {
-            records,
+    ) -> Self {
+        Self::resolve_classes(RowPredictor::new(game, predictor, schema), table, schema)
+    }
+
+    /// Fails if the model is corrupt, or has no formula for a requested projection.
+    pub fn for_request(game: &'a Game, request: &'a PredictRequest) -> Result<Self, Problem> {
+        let PredictRequest {
             model,
-            predictor,
-            has_fallback: policy.has_fallback
-                && !matches!(predictor, Predictor::Formula(GameVersion::Current))
-                && predictor.predicts_cp(),
-            context,
+            options,
             schema,
-            has_ids: schema
-                .get_index(KnownField::Id)
-                .and_then(|index| records.get_table().get_column(index))
-                .is_some(),
-            table_predictor: TablePredictor::resolve_classes(
-                row_predictor,
-                records.get_table(),
-                schema,
-            ),
-            header_warnings: find_ignored_columns(records, schema)
-                .into_iter()
+            records,
+        } = request;
+        let predictor = &model.get_loaded()?.predictor;
+        if let Some(parameter) = options.find_projection_parameter()
+            && predictor.get_formula(game).is_none()
+        {
+            let message = message!(no_formula: "`{parameter}` requires levels and IVs, which a \
+                regression does not know. Use `?model=game`, or a calibrated model.", parameter);
+            return Err(Problem::new(Code::InvalidParameter, message).with_field(parameter));
+        }
+        let predictor = RowPredictor {
+            options: options.clone(),
+            has_fallback: options.get_model_reference() == DEFAULT_REFERENCE
+                && predictor.predicts_cp()
+                && !matches!(predictor, Predictor::Formula(GameVersion::Current)),
+            ..RowPredictor::new(game, predictor, schema)
+        };
+        let ignored_columns = find_ignored_columns(records, schema).into_iter();
+        Ok(Self {
+            model: Some(model),
+            header_warnings: ignored_columns
                 .map(PredictionWarning::IgnoredInput)
                 .collect(),
+            ..Self::resolve_classes(predictor, records.get_table(), schema)
         })
     }
 
-    /// Returns `None` if the row has the wrong shape.
-    pub fn get_row(&self, index: usize) -> Option<Row<'a>> {
-        Some(Row {
-            record: self.records.get(index).ok()?,
-            schema: self.schema,
-        })
-    }
-
-    /// Returns the row's `id` as a JSON literal, if it has a valid one.
-    pub fn get_id(&self, index: usize) -> Option<&'a str> {
-        self.has_ids.then(|| self.get_row(index))??.get_id().ok()?
-    }
-
-    pub fn predict_row(&self, index: usize) -> Result<Prediction<'a>, RowError> {
-        let mut result = self.table_predictor.predict(self.model, index);
-        if let Ok(prediction) = &mut result {
-            prediction.warnings.extend_from_slice(&self.header_warnings);
+    fn resolve_classes(
+        predictor: RowPredictor<'a>,
+        table: &'a Table,
+        schema: &'a RowSchema,
+    ) -> Self {
+        let indices = predictor.list_resolved_fields(schema);
+        // An invalid cell has the code of an empty one, so its row must stay out of every class.
+        let has_invalid_cell = indices
+            .iter()
+            .filter_map(|&index| table.get_column(index))
+            .any(|column| column.get_error_count() > 0);
+        let is_valid = |row| {
+            let record = table.get_record(row);
+            record.is_ok_and(|record| indices.iter().all(|&index| record.get_text(index).is_ok()))
+        };
+        let classes = RowClasses::new(table, indices.iter().copied(), |row| {
+            !has_invalid_cell || is_valid(row)
+        });
+        let resolve_row = |&index: &usize| {
+            let record = table.get_record(index).ok()?;
+            predictor.resolve_row(Row { record, schema }).ok()
+        };
+        let first_rows = classes.first_rows.iter().take(MAX_CACHED_CLASSES);
+        Self {
+            resolved_by_class: first_rows.map(resolve_row).collect(),
+            class_by_row: classes.class_by_row,
+            predictor,
+            table,
+            schema,
+            model: None,
+            header_warnings: Vec::new(),
         }
-        result
     }
 
-    #[inline(always)]
+    pub fn get_predictor(&self) -> &'a Predictor {
+        self.predictor.predictor
+    }
+
+    /// Returns whether `game` may predict some rows in place of the requested model.
+    pub fn has_fallback(&self) -> bool {
+        self.predictor.has_fallback
+    }
+
     pub fn summarize_row(&self, index: usize) -> Result<Summary, RowError> {
-        self.table_predictor.summarize(index)
+        self.visit_row(index, ResolvedRow::summarize)
     }
 
-    pub fn find_similar_names(&self) -> SimilarNames<'a> {
-        find_similar_names(
-            self.records.get_table(),
-            self.schema,
-            &self.context.game,
-            self.context.limits.suggestions,
-        )
+    pub fn predict_row(&self, index: usize, detail: Detail) -> Result<Prediction<'a>, RowError> {
+        if detail == Detail::Summary {
+            return self.summarize_row(index).map(Prediction::from);
+        }
+        self.visit_row(index, |resolved, row| {
+            let mut prediction = resolved.predict(row)?;
+            if let (Some(model), Ok(Some(reference))) =
+                (self.model, row.get_text(KnownField::Model))
+                && !model.matches_reference(reference)
+            {
+                let warning = PredictionWarning::IgnoredModel(reference);
+                prediction.warnings.push(warning);
+            }
+            prediction.warnings.extend_from_slice(&self.header_warnings);
+            prediction.add_projections(&self.predictor.options, detail);
+            Ok(prediction)
+        })
     }
 
-    /// Returns the best estimated rank among the row's open branches, if any is eligible.
-    fn compute_rank(&self, index: usize, league: League) -> Option<u32> {
-        let prediction = self.predict_row(index).ok()?;
-        let mut projector = prediction.build_projector(&self.context.game)?;
-        let (_, entry) = projector.find_best_ranked(prediction.iter_open_branches(), league)?;
-        Some(entry.rank.estimate)
-    }
-
-    /// Returns the row indices in `order`, or `None` if cancelled. The sort is stable.
-    pub fn sort_rows(
+    fn visit_row<T>(
         &self,
-        order: Option<BatchOrder>,
-        league: Option<League>,
-        is_cancelled: &AtomicBool,
-    ) -> Option<Vec<usize>> {
-        let mut rows = Vec::from_iter(0..self.records.len());
-        let Some(order) = order else {
-            return Some(rows);
+        index: usize,
+        visit: impl FnOnce(&ResolvedRow<'a>, Row<'a>) -> Result<T, RowError>,
+    ) -> Result<T, RowError> {
+        let row = Row {
+            record: self.table.get_record(index)?,
+            schema: self.schema,
+        };
+        match self
+            .resolved_by_class
+            .get(self.class_by_row[index] as usize)
+        {
+            Some(Some(resolved)) => visit(resolved, row),
+            _ => visit(&self.predictor.resolve_row(row)?, row),
+        }
+    }
+
+    /// Returns the row indices in the requested order. The sort is stable.
+    pub fn sort_rows(&self, is_cancelled: &AtomicBool) -> Result<Vec<usize>, Problem> {
+        let mut rows = Vec::from_iter(0..self.table.get_row_count());
+        let Some(order) = self.predictor.options.order else {
+            return Ok(rows);
+        };
+        let first_league = PredictOptions {
+            leagues: Vec::from_iter(self.predictor.options.leagues.first().copied()),
+            ..PredictOptions::default()
         };
         let compute_key = |row| {
-            self.summarize_row(row)
-                .map_or(f64::NEG_INFINITY, |summary| match order {
-                    BatchOrder::CpPerCandy => summary.compute_cp_per_candy().unwrap_or(f64::MIN),
-                    BatchOrder::PredictedCp => summary.estimate.get_value(),
-                    BatchOrder::Rank => league
-                        .and_then(|league| self.compute_rank(row, league))
-                        .map_or(f64::MIN, |rank| -f64::from(rank)),
-                })
+            Ok::<_, RowError>(match order {
+                BatchOrder::CpPerCandy => self.summarize_row(row)?.compute_cp_per_candy(),
+                BatchOrder::PredictedCp => Some(self.summarize_row(row)?.estimate.get_value()),
+                BatchOrder::Rank => {
+                    let mut prediction = self.visit_row(row, ResolvedRow::predict)?;
+                    prediction.add_projections(&first_league, Detail::OpenBranches);
+                    let entries = prediction.projections.iter().flat_map(|it| &it.leagues);
+                    let ranks =
+                        entries.filter_map(|(_, entry)| Some(entry.as_ref()?.rank.estimate));
+                    ranks.min().map(|rank| -f64::from(rank))
+                }
+            })
         };
-        let keys = rows.par_iter().with_min_len(MIN_PARALLEL_ROWS);
-        let keys: Vec<_> = keys
-            .map(|&row| (!is_cancelled.load(Ordering::Relaxed)).then(|| compute_key(row)))
-            .collect::<Option<_>>()?;
+        let keys = (rows.par_iter().with_min_len(MIN_PARALLEL_ROWS))
+            .map(|&row| {
+                check_cancelled(is_cancelled)?;
+                Ok(compute_key(row).map_or(f64::NEG_INFINITY, |key| key.unwrap_or(f64::MIN)))
+            })
+            .collect::<Result<Vec<_>, Problem>>()?;
         rows.sort_by(|&a, &b| keys[b].total_cmp(&keys[a]));
-        Some(rows)
+        Ok(rows)
+    }
+}
+
+pub fn check_cancelled(is_cancelled: &AtomicBool) -> Result<(), Problem> {
+    match is_cancelled.load(Ordering::Relaxed) {
+        true => Err(Problem::new(
+            Code::BadRequest,
+            message!(cancelled: "The request was cancelled."),
+        )),
+        false => Ok(()),
     }
 }

@@ -1,30 +1,27 @@
-//! The options of a request that affect its predictions.
+//! What a request computes.
 
-use crate::pokemon::Target;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::pokemon::{League, Level, Target};
 use crate::service::input::ColumnMapping;
 use crate::service::model::DEFAULT_REFERENCE;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Default)]
 pub struct PredictOptions {
     /// An id, a name or `default`.
     pub model: Option<String>,
     pub columns: ColumnMapping,
     /// The target of a row that has no `evolves_to`.
     pub default_target: Target,
-    pub has_token: bool,
-    /// A query parameter that requires a formula, if any is set.
-    pub formula_parameter: Option<&'static str>,
-}
-
-/// The rules that depend on the request. The default is those of an evaluation.
-#[derive(Clone, Copy, Default)]
-pub struct Policy {
-    /// `game` predicts the species that the model cannot.
-    pub has_fallback: bool,
     /// A group whose prediction would reveal its training rows is not used.
     pub hides_small_groups: bool,
-    pub formula_parameter: Option<&'static str>,
-    pub default_target: Target,
+    pub order: Option<BatchOrder>,
+    pub includes_matches: bool,
+    pub includes_hp: bool,
+    pub target_level: Option<Level>,
+    /// Distinct, in the order of the request.
+    pub leagues: Vec<League>,
 }
 
 impl PredictOptions {
@@ -32,13 +29,34 @@ impl PredictOptions {
         self.model.as_deref().unwrap_or(DEFAULT_REFERENCE)
     }
 
-    /// `reference` is the one that selected the model.
-    pub(super) fn to_policy(&self, reference: &str) -> Policy {
-        Policy {
-            has_fallback: reference == DEFAULT_REFERENCE,
-            hides_small_groups: !self.has_token,
-            formula_parameter: self.formula_parameter,
-            default_target: self.default_target,
-        }
+    /// Returns the name of the first query parameter that requests a projection.
+    pub fn find_projection_parameter(&self) -> Option<&'static str> {
+        let parameters = [
+            ("include", self.includes_matches || self.includes_hp),
+            ("target_level", self.target_level.is_some()),
+            ("leagues", !self.leagues.is_empty()),
+        ];
+        parameters
+            .into_iter()
+            .find_map(|(name, is_set)| is_set.then_some(name))
     }
+}
+
+/// The sort key of a batch: best first, with rejected rows last.
+#[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BatchOrder {
+    CpPerCandy,
+    PredictedCp,
+    Rank,
+}
+
+/// How much of a row's prediction is computed. Each level includes the previous one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    Summary,
+    /// Evolutions, warnings, and the projections of the branches that the summary refers to.
+    OpenBranches,
+    /// The projections of every evolution.
+    AllBranches,
 }

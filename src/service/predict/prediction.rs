@@ -1,8 +1,9 @@
 //! The result for one row.
 
+use super::projection::Projection;
 use crate::pokemon::{
-    CandyDiscounts, Choice, CpRange, Evolution, EvolutionPredictions, Game, GameVersion,
-    Observation, Prior, Projector, SpeciesId, Target,
+    CandyDiscounts, Choice, CpRange, Evolution, EvolutionPredictions, Formula, GameVersion,
+    MatchSummary, Observation, SpeciesId,
 };
 use crate::service::input::{IgnoredInput, KnownField, UnresolvedName};
 use crate::service::model::Model;
@@ -10,32 +11,36 @@ use crate::service::model::Model;
 pub struct Prediction<'a> {
     pub summary: Summary,
     pub evolutions: EvolutionPredictions<'a>,
-    pub target: Target,
     /// The branches in `evolutions` that `summary` refers to; `None` if the branch is unknown.
     pub choice: Option<Choice>,
     pub discounts: CandyDiscounts,
     /// `None` if a regression predicted the row.
-    pub formula_input: Option<(GameVersion, &'a Prior, Observation)>,
+    pub(super) formula_input: Option<(Formula<'a>, Observation)>,
+    pub matches: Option<Box<MatchSummary>>,
+    /// One for each of `evolutions`; empty if none is requested, or if a regression predicted the row.
+    pub projections: Vec<Projection>,
     pub warnings: Vec<PredictionWarning<'a>>,
 }
 
-impl<'a> Prediction<'a> {
-    /// Returns the branches that `summary` refers to.
-    pub fn iter_open_branches(&self) -> impl Iterator<Item = &'a Evolution> {
-        let indices = self.choice.iter().flat_map(Choice::iter_indices);
-        indices.map(|index| self.evolutions[index].evolution)
+impl Prediction<'_> {
+    /// Returns whether `summary` refers to the evolution at `index`.
+    pub fn is_open_branch(&self, index: usize) -> bool {
+        (self.choice.iter().flat_map(Choice::iter_indices)).any(|open| open == index)
     }
+}
 
-    /// Returns `None` if a regression predicted the row.
-    pub fn build_projector(&self, game: &'a Game) -> Option<Projector<'a>> {
-        let (version, prior, observation) = self.formula_input.as_ref()?;
-        Some(Projector::new(
-            game,
-            prior,
-            *version,
-            self.summary.species?,
-            observation,
-        ))
+impl From<Summary> for Prediction<'_> {
+    fn from(summary: Summary) -> Self {
+        Self {
+            summary,
+            evolutions: EvolutionPredictions::new(),
+            choice: None,
+            discounts: CandyDiscounts::default(),
+            formula_input: None,
+            matches: None,
+            projections: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -140,7 +145,7 @@ impl Estimate {
 pub enum PredictionWarning<'a> {
     IgnoredInput(IgnoredInput),
     /// The row's `model` field names another model than the one that predicted.
-    IgnoredModel(String),
+    IgnoredModel(&'a str),
     /// The query parameter requires a formula, and a regression predicted the row.
     IgnoredParameter(&'static str),
     /// Optional inputs of the formula, which a regression does not have.
@@ -156,7 +161,7 @@ pub enum PredictionWarning<'a> {
     EventOnly(&'a Evolution),
     /// `evolution` is set if only that listed evolution is affected.
     OutsideTrainingRange {
-        input: String,
+        input: &'a str,
         low: f64,
         high: f64,
         evolution: Option<SpeciesId>,

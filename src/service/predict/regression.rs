@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::branch::{BranchSelection, GroupBranch, TopLevel};
+use super::branch::{BranchSelection, TopLevel};
 use super::prediction::{Estimate, Interval, Prediction, PredictionWarning, Source, Summary};
 use crate::pokemon::{
     CandyDiscounts, Choice, CpRange, EvolutionPrediction, MIN_CP, SpeciesId, Target, select_choice,
 };
-use crate::regression::{GridPredictor, GridValues, InputRange, TARGET_COVERAGE};
+use crate::regression::{InputRange, TARGET_COVERAGE};
 use crate::service::input::{
     Identity, KnownField, Row, RowError, check_cp, list_range_inputs, read_discounts,
 };
@@ -27,287 +27,175 @@ pub struct ResolvedRegression<'a> {
     pub warnings: Vec<PredictionWarning<'a>>,
 }
 
-pub struct RegressionRow<'r, 'a> {
-    resolved: &'r ResolvedRegression<'a>,
-    inputs: &'r [f64],
-    cp: Option<f64>,
+/// A row's summary, and the values that it is computed from.
+pub struct RegressionRow {
+    pub summary: Summary,
+    inputs: SmallVec<f64, 4>,
     discounts: CandyDiscounts,
+    /// One for each branch.
+    intervals: SmallVec<Interval, 2>,
+    /// `None` if the branch is unknown.
+    choice: Option<Choice>,
 }
 
-impl<'r, 'a> RegressionRow<'r, 'a> {
-    /// Fails if an input is missing or invalid, or if a CP is predicted from an impossible one.
-    /// `inputs` is an empty buffer, which the caller owns so that it is never moved.
-    #[inline(always)]
-    pub fn read(
-        resolved: &'r ResolvedRegression<'a>,
+impl<'a> ResolvedRegression<'a> {
+    /// Fails if an input is missing or invalid, if a CP is predicted from an impossible one, or on
+    /// overflow.
+    pub fn summarize(
+        &self,
         identity: &Identity<'_>,
         row: Row<'_>,
-        inputs: &'r mut SmallVec<f64, 4>,
-    ) -> Result<Self, RowError> {
-        for &index in &resolved.input_indices {
-            inputs.push(
-                row.get_number_at(index)?
-                    .ok_or_else(|| row.build_missing_error(index))?,
-            );
+    ) -> Result<RegressionRow, RowError> {
+        let mut inputs = SmallVec::new();
+        for &index in &self.input_indices {
+            let value = row.get_number_at(index)?;
+            inputs.push(value.ok_or_else(|| row.build_missing_error(index))?);
         }
         let cp = row.get_number(KnownField::Cp).unwrap_or_default();
         let mut discounts = CandyDiscounts::default();
-        if resolved.predicts_cp {
+        if self.predicts_cp {
             cp.map(check_cp).transpose()?;
-            if let Some((species, max_cp)) = resolved.species.zip(resolved.max_cp)
+            if let Some((species, max_cp)) = self.species.zip(self.max_cp)
                 && cp.is_some_and(|cp| cp > f64::from(max_cp))
             {
                 return Err(RowError::AboveMaxCp { species, max_cp });
             }
             discounts = read_discounts(row, identity)?;
         }
-        Ok(Self {
-            resolved,
-            inputs,
+        let (branches, mut intervals) = (&self.selection.branches, SmallVec::new());
+        for branch in branches {
+            intervals.push(self.predict_group(branch.group, &inputs)?);
+        }
+        let (choice, interval) = (self.select_top_level(&intervals, &inputs))
+            .filter(|(_, interval)| interval.value.is_finite())
+            .ok_or_else(|| self.build_overflow_error(&inputs))?;
+        let compute_mean = |get_value: &dyn Fn(usize) -> f64| {
+            choice.as_ref().map(|choice| choice.compute_mean(get_value))
+        };
+        let estimate = if self.predicts_cp {
+            // Each branch is raised to the minimum CP before the mean is taken.
+            let value = compute_mean(&|index| intervals[index].value.max(MIN_CP.into()));
+            let value = value.unwrap_or(interval.value);
+            Estimate::CpRegression {
+                cp: round_to_cp(Interval { value, ..interval }),
+                raw: interval.value,
+            }
+        } else {
+            Estimate::OtherRegression(interval)
+        };
+        let summary = Summary {
+            source: Source::Regression,
+            species: self.species,
             cp,
+            evolves_to: (choice.as_ref().and_then(Choice::get_single_index))
+                .map(|index| branches[index].evolution.to),
+            estimate,
+            coverage: self.coverage,
+            candy: compute_mean(&|index| {
+                branches[index].evolution.get_candy_cost(discounts).into()
+            })
+            .filter(|_| self.predicts_cp),
+        };
+        Ok(RegressionRow {
+            summary,
+            inputs,
             discounts,
+            intervals,
+            choice,
         })
     }
 
-    /// Returns the top-level values, and passes their choice to `visit_choice`. Fails on overflow.
-    #[inline(always)]
-    pub fn summarize(&self, visit_choice: impl FnOnce(&Choice)) -> Result<Summary, RowError> {
-        if let TopLevel::Choice(choice) = &self.resolved.selection.top_level
-            && let Some(index) = choice.get_single_index()
-            && let Some(summary) = self.summarize_branch(index)
-        {
-            visit_choice(choice);
-            return Ok(summary);
-        }
-        self.summarize_any_target(visit_choice)
-    }
-
-    #[inline(never)]
-    fn summarize_any_target(
+    /// Returns the expected value over the open branches, with a range that spans all of theirs.
+    fn select_top_level(
         &self,
-        visit_choice: impl FnOnce(&Choice),
-    ) -> Result<Summary, RowError> {
-        let summary = match &self.resolved.selection.top_level {
-            TopLevel::Group(group) => self
-                .predict_group(*group)
-                .map(|interval| self.build_summary(interval, interval.value)),
-            TopLevel::Choice(choice) => self
-                .summarize_choice(choice)
-                .inspect(|_| visit_choice(choice)),
-            TopLevel::Strongest => self
-                .select_strongest()
-                .inspect(visit_choice)
-                .and_then(|choice| self.summarize_choice(&choice)),
+        intervals: &[Interval],
+        inputs: &[f64],
+    ) -> Option<(Option<Choice>, Interval)> {
+        let choice = match &self.selection.top_level {
+            &TopLevel::Group(group) => {
+                return Some((None, self.predict_group(group, inputs).ok()?));
+            }
+            TopLevel::Choice(choice) => choice.clone(),
+            TopLevel::Strongest => {
+                let branches = self.selection.branches.iter().zip(intervals);
+                let estimates = branches.map(|(branch, it)| (branch.evolution, it.value));
+                select_choice(&SmallVec::<_, 8>::from_iter(estimates), Target::Strongest)?
+            }
         };
-        summary.ok_or_else(|| self.build_overflow_error())
+        let open = choice.iter_indices().map(|index| intervals[index]);
+        let interval = Interval {
+            low: open.clone().map(|it| it.low).reduce(f64::min)?,
+            value: choice.compute_mean(|index| intervals[index].value),
+            high: open.map(|it| it.high).reduce(f64::max)?,
+        };
+        Some((Some(choice), interval))
     }
 
-    pub fn predict(&self, target: Target, row: Row<'_>) -> Result<Prediction<'a>, RowError> {
-        let resolved = self.resolved;
-        let mut choice = None;
-        let summary = self.summarize(|selected| choice = Some(selected.clone()))?;
-        let mut warnings = resolved.warnings.clone();
-        warnings.extend(self.list_range_warnings(choice.as_ref()));
-        if resolved
-            .coverage
-            .is_some_and(|coverage| coverage < TARGET_COVERAGE)
-        {
+    pub fn predict(
+        &self,
+        identity: &Identity<'_>,
+        row: Row<'_>,
+    ) -> Result<Prediction<'a>, RowError> {
+        let result = self.summarize(identity, row)?;
+        let mut prediction = Prediction::from(result.summary);
+        let warnings = &mut prediction.warnings;
+        warnings.clone_from(&self.warnings);
+        warnings.extend(self.list_range_warnings(result.choice.as_ref(), &result.inputs));
+        if self.coverage.is_some_and(|it| it < TARGET_COVERAGE) {
             warnings.push(PredictionWarning::UncertainRange);
         }
         let is_unused = |&field: &KnownField| {
-            row.schema
-                .get_index(field)
-                .is_some_and(|index| !resolved.input_indices.contains(&index))
-                && resolved
-                    .regression
-                    .group_by
-                    .iter()
-                    .all(|name| name != field.as_str())
+            (row.schema.get_index(field)).is_some_and(|index| !self.input_indices.contains(&index))
+                && (self.regression.group_by.iter()).all(|name| name != field.as_str())
         };
         let unused_inputs = Vec::from_iter(list_range_inputs(row).filter(is_unused));
-        warnings.extend(
-            (!unused_inputs.is_empty()).then_some(PredictionWarning::UnusedInputs(unused_inputs)),
-        );
-        let mut prediction = Prediction {
-            summary,
-            evolutions: SmallVec::new(),
-            target,
-            choice: None,
-            discounts: self.discounts,
-            formula_input: None,
-            warnings,
-        };
-        if let Estimate::CpRegression {
-            cp: top_level_cp, ..
-        } = summary.estimate
-        {
-            for &GroupBranch { group, evolution } in &resolved.selection.branches {
-                let cp = match summary.evolves_to == Some(evolution.to) {
-                    true => top_level_cp,
-                    false => round_to_cp(
-                        self.predict_group(group)
-                            .ok_or_else(|| self.build_overflow_error())?,
-                    ),
-                };
-                prediction.evolutions.push(EvolutionPrediction::new(
-                    evolution,
-                    evolution.get_candy_cost(self.discounts),
-                    cp,
-                ));
-                prediction.warnings.extend(
-                    evolution
-                        .is_event_only
-                        .then_some(PredictionWarning::EventOnly(evolution)),
+        if !unused_inputs.is_empty() {
+            warnings.push(PredictionWarning::UnusedInputs(unused_inputs));
+        }
+        if self.predicts_cp {
+            for (branch, interval) in self.selection.branches.iter().zip(result.intervals) {
+                let evolution = branch.evolution;
+                let (candy, cp) = (
+                    evolution.get_candy_cost(result.discounts),
+                    round_to_cp(interval),
                 );
+                (prediction.evolutions).push(EvolutionPrediction::new(evolution, candy, cp));
+                if evolution.is_event_only {
+                    warnings.push(PredictionWarning::EventOnly(evolution));
+                }
             }
-            prediction.choice = choice;
+            (prediction.choice, prediction.discounts) = (result.choice, result.discounts);
         }
         Ok(prediction)
     }
 
-    /// Returns the unrounded values by other weights for the same groups.
-    #[inline]
-    pub fn compute_values(&self, grid: &GridPredictor<'_>) -> Option<GridValues> {
-        let BranchSelection {
-            branches,
-            top_level,
-        } = &self.resolved.selection;
-        let predict_branch = |index: usize| grid.predict_values(branches[index].group, self.inputs);
-        let average_branches = |choice: &Choice| match choice.get_single_index() {
-            Some(index) => predict_branch(index),
-            None => {
-                let values: SmallVec<_, 8> = (0..branches.len()).map(predict_branch).collect();
-                std::array::from_fn(|lane| choice.compute_mean(|index| values[index][lane]))
-            }
-        };
-        Some(match top_level {
-            TopLevel::Group(group) => grid.predict_values(*group, self.inputs),
-            TopLevel::Choice(choice) => average_branches(choice),
-            TopLevel::Strongest => average_branches(&self.select_strongest()?),
-        })
-    }
-
-    fn select_strongest(&self) -> Option<Choice> {
-        let estimate_branch = |branch: &GroupBranch<'a>| {
-            Some((branch.evolution, self.predict_group(branch.group)?.value))
-        };
-        let estimates: Option<SmallVec<_, 8>> = self
-            .resolved
-            .selection
-            .branches
-            .iter()
-            .map(estimate_branch)
-            .collect();
-        select_choice(&estimates?, Target::Strongest)
-    }
-
-    #[inline(always)]
-    fn summarize_branch(&self, index: usize) -> Option<Summary> {
-        let GroupBranch { group, evolution } = self.resolved.selection.branches[index];
-        let interval = self.predict_group(group)?;
-        Some(Summary {
-            evolves_to: Some(evolution.to),
-            candy: (self.resolved.predicts_cp)
-                .then(|| evolution.get_candy_cost(self.discounts).into()),
-            ..self.build_summary(interval, interval.value)
-        })
-    }
-
-    /// Returns the expected value over the choice's branches, with a range that spans all of theirs.
-    fn summarize_choice(&self, choice: &Choice) -> Option<Summary> {
-        if let Some(index) = choice.get_single_index() {
-            return self.summarize_branch(index);
-        }
-        let branches = &self.resolved.selection.branches[..];
-        let intervals: SmallVec<_, 8> = branches
-            .iter()
-            .map(|branch| self.predict_group(branch.group))
-            .collect::<Option<_>>()?;
-        let open = choice.iter_indices().map(|index| intervals[index]);
-        let interval = Interval {
-            low: open.clone().map(|interval| interval.low).reduce(f64::min)?,
-            value: Some(choice.compute_mean(|index| intervals[index].value))
-                .filter(|value| value.is_finite())?,
-            high: open.map(|interval| interval.high).reduce(f64::max)?,
-        };
-        let get_candy = |index: usize| {
-            branches[index]
-                .evolution
-                .get_candy_cost(self.discounts)
-                .into()
-        };
-        Some(Summary {
-            candy: (self.resolved.predicts_cp).then(|| choice.compute_mean(get_candy)),
-            ..self.build_summary(
-                interval,
-                choice.compute_mean(|index| intervals[index].value.max(MIN_CP.into())),
-            )
-        })
-    }
-
-    /// `cp_value` is the interval's value with each branch raised to the minimum CP.
-    #[inline(always)]
-    fn build_summary(&self, interval: Interval, cp_value: f64) -> Summary {
-        let estimate = match self.resolved.predicts_cp {
-            true => Estimate::CpRegression {
-                cp: round_to_cp(Interval {
-                    value: cp_value,
-                    ..interval
-                }),
-                raw: interval.value,
-            },
-            false => Estimate::OtherRegression(interval),
-        };
-        let ResolvedRegression {
-            species, coverage, ..
-        } = *self.resolved;
-        Summary {
-            source: Source::Regression,
-            species,
-            cp: self.cp,
-            evolves_to: None,
-            estimate,
-            coverage,
-            candy: None,
-        }
-    }
-
     /// Returns one warning for each input that is outside the training range of a selected group.
-    fn list_range_warnings(&self, choice: Option<&Choice>) -> Vec<PredictionWarning<'a>> {
-        let ResolvedRegression {
-            regression,
-            selection,
-            ..
-        } = self.resolved;
-        let unknown_branch = match selection.top_level {
+    fn list_range_warnings(
+        &self,
+        choice: Option<&Choice>,
+        inputs: &[f64],
+    ) -> Vec<PredictionWarning<'a>> {
+        let (fit, branches) = (&self.regression.fit, &self.selection.branches);
+        let unknown_branch = match self.selection.top_level {
             TopLevel::Group(group) => Some(group),
             _ => None,
         };
-        let chosen = choice
-            .into_iter()
-            .flat_map(Choice::iter_indices)
-            .map(|index| selection.branches[index].group);
-        let top_level = chosen.chain(unknown_branch).map(|group| (group, None));
-        let listed = selection
-            .branches
-            .iter()
-            .filter(|_| selection.branches.len() > 1 || choice.is_none());
+        let open = choice.into_iter().flat_map(Choice::iter_indices);
+        let top_level = (open.map(|index| branches[index].group))
+            .chain(unknown_branch)
+            .map(|group| (group, None));
+        let listed = (branches.iter())
+            .filter(|_| branches.len() > 1 || choice.is_none())
+            .map(|branch| (branch.group, Some(branch.evolution.to)));
         let (mut warnings, mut reported_inputs) = (Vec::new(), Vec::new());
-        for (group, evolution) in
-            top_level.chain(listed.map(|branch| (branch.group, Some(branch.evolution.to))))
-        {
-            for InputRange { input, low, high } in
-                regression.fit.iter_exceeded_ranges(group, self.inputs)
-            {
-                if let Some(name) = regression
-                    .fit
-                    .inputs()
-                    .get(input)
-                    .filter(|_| !reported_inputs.contains(&input))
+        for (group, evolution) in top_level.chain(listed) {
+            for InputRange { input, low, high } in fit.iter_exceeded_ranges(group, inputs) {
+                if let Some(name) = fit.inputs().get(input)
+                    && !reported_inputs.contains(&input)
                 {
                     reported_inputs.push(input);
                     warnings.push(PredictionWarning::OutsideTrainingRange {
-                        input: name.clone(),
+                        input: name,
                         low,
                         high,
                         evolution,
@@ -318,25 +206,20 @@ impl<'r, 'a> RegressionRow<'r, 'a> {
         warnings
     }
 
-    #[inline(always)]
-    fn predict_group(&self, group: usize) -> Option<Interval> {
-        let interval = self
-            .resolved
-            .regression
-            .fit
-            .predict_interval(group, self.inputs)?;
-        let (value, margin) = (interval.value, interval.margin);
-        value.is_finite().then_some(Interval {
-            low: value - margin,
-            value,
-            high: value + margin,
+    fn predict_group(&self, group: usize, inputs: &[f64]) -> Result<Interval, RowError> {
+        let interval = (self.regression.fit.predict_interval(group, inputs))
+            .filter(|interval| interval.value.is_finite())
+            .ok_or_else(|| self.build_overflow_error(inputs))?;
+        Ok(Interval {
+            low: interval.value - interval.margin,
+            value: interval.value,
+            high: interval.value + interval.margin,
         })
     }
 
-    #[cold]
-    fn build_overflow_error(&self) -> RowError {
-        let input = match self.list_range_warnings(None).into_iter().next() {
-            Some(PredictionWarning::OutsideTrainingRange { input, .. }) => input,
+    fn build_overflow_error(&self, inputs: &[f64]) -> RowError {
+        let input = match self.list_range_warnings(None, inputs).first() {
+            Some(&PredictionWarning::OutsideTrainingRange { input, .. }) => input.to_owned(),
             _ => String::new(),
         };
         RowError::Overflow { input }
@@ -344,15 +227,12 @@ impl<'r, 'a> RegressionRow<'r, 'a> {
 }
 
 /// The bounds round inwards, which keeps every integer that the interval contains.
-#[inline(always)]
 fn round_to_cp(interval: Interval) -> CpRange {
-    // A cast truncates and saturates, and unlike `floor` it is no library call on baseline x86-64.
+    // A cast truncates and saturates.
     let estimate = ((interval.value + 0.5) as u32).max(MIN_CP);
-    let low_floor = interval.low as u32;
-    let low = low_floor.saturating_add((f64::from(low_floor) < interval.low).into());
     CpRange {
         estimate,
-        low: low.clamp(MIN_CP, estimate),
+        low: (interval.low.ceil() as u32).clamp(MIN_CP, estimate),
         high: (interval.high as u32).max(estimate),
     }
 }

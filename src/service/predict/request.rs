@@ -1,124 +1,124 @@
-//! Selects a request's model and schema, and predicts a single JSON object.
+//! Reads a request's rows by the schema of its model.
 
 use std::sync::Arc;
 
-use super::counter::OutcomeCounter;
+use serde_json::value::RawValue;
+
 use super::options::PredictOptions;
-use super::prediction::Prediction;
-use super::row_predictor::RowPredictor;
-use crate::dataset::{CellError, JsonObject};
+use crate::dataset::{Records, RowSource};
+use crate::pokemon::Language;
+use crate::problem::{Locale, Problem, RowErrorFormatter, describe_cell_error};
+use crate::service::Service;
 use crate::service::context::ServiceContext;
-use crate::service::input::{ColumnMapping, InputError, KnownField, Row, RowError, RowSchema};
-use crate::service::model::{Model, ModelError, ModelRegistry};
+use crate::service::input::{KnownField, Row, RowSchema, find_similar_names};
+use crate::service::model::{DEFAULT_REFERENCE, Model};
 
-/// A failure of the whole request.
-#[derive(Debug)]
-pub enum RequestError {
-    Model(ModelError),
-    Input(InputError),
-    InvalidModelField(CellError),
+/// `options` selected `model`, and `records` were read with `schema`.
+pub struct PredictRequest {
+    pub model: Arc<Model>,
+    pub options: PredictOptions,
+    pub schema: Arc<RowSchema>,
+    pub records: Records,
 }
 
-impl From<ModelError> for RequestError {
-    fn from(error: ModelError) -> Self {
-        Self::Model(error)
+impl PredictRequest {
+    /// Fails if the model is corrupt, if `columns` maps an unknown field, or if `source` is invalid.
+    pub fn read_rows(
+        context: &ServiceContext,
+        model: Arc<Model>,
+        options: PredictOptions,
+        source: RowSource<'_>,
+    ) -> Result<Self, Problem> {
+        let schema = build_schema(context, &model, &options)?;
+        Ok(Self {
+            records: source.read_records(&schema.schema)?,
+            model,
+            options,
+            schema,
+        })
+    }
+
+    /// Reads a JSON object as one row. Unless `options` names the model, its `model` field may.
+    pub async fn read_object(
+        service: &Service,
+        mut options: PredictOptions,
+        json: &str,
+    ) -> Result<Self, Problem> {
+        let read = |model: Arc<Model>, options| {
+            let schema = build_schema(&service.context, &model, &options)?;
+            Ok::<_, Problem>(Self {
+                records: Records::from_json_object(json, &schema.schema)?,
+                model,
+                options,
+                schema,
+            })
+        };
+        let registry = &service.registry;
+        if options.model.is_none() {
+            // An object that names its model must not depend on the default being readable.
+            let default = registry.find_model(DEFAULT_REFERENCE).await.ok();
+            let default = default.filter(|model| model.get_loaded().is_ok());
+            let is_readable = default.is_some();
+            let model = default.unwrap_or_else(|| registry.get_game_model().clone());
+            let request = read(model, options)?;
+            let reference = request.read_model_field()?;
+            if is_readable && reference.is_none() {
+                return Ok(request);
+            }
+            options = PredictOptions {
+                model: reference,
+                ..request.options
+            };
+        }
+        let model = registry.find_model(options.get_model_reference()).await?;
+        read(model, options)
+    }
+
+    fn read_model_field(&self) -> Result<Option<String>, Problem> {
+        let (record, field) = (self.records.get(0)?, KnownField::Model);
+        let text = (self.schema.get_index(field))
+            .map_or(Ok(None), |index| record.get_text(index))
+            .map_err(|error| describe_cell_error(field.as_str(), &error))?;
+        Ok(text.map(str::to_owned))
+    }
+
+    /// Returns `None` if the row is invalid as a whole.
+    pub fn get_row(&self, index: usize) -> Option<Row<'_>> {
+        Some(Row {
+            record: self.records.get(index).ok()?,
+            schema: &self.schema,
+        })
+    }
+
+    /// Returns the row's `id`, if it has a valid one.
+    pub fn get_id(&self, index: usize) -> Option<&RawValue> {
+        serde_json::from_str(self.get_row(index)?.get_id().ok()??).ok()
+    }
+
+    pub fn build_formatter<'a>(
+        &'a self,
+        context: &'a ServiceContext,
+        language: Language,
+    ) -> RowErrorFormatter<'a> {
+        let (game, table) = (&*context.game, self.records.get_table());
+        let names = find_similar_names(table, &self.schema, game, context.limits.suggestions);
+        RowErrorFormatter::with_similar_names(Locale { game, language }, names)
     }
 }
 
-impl From<InputError> for RequestError {
-    fn from(error: InputError) -> Self {
-        Self::Input(error)
-    }
-}
-
-/// Fails if the model is corrupt, or if `columns` maps an unknown field.
-pub fn get_request_schema(
+fn build_schema(
     context: &ServiceContext,
     model: &Model,
-    columns: &ColumnMapping,
-) -> Result<Arc<RowSchema>, RequestError> {
-    let loaded = model.get_loaded()?;
-    Ok(match columns.is_empty() {
-        true => loaded.request_schema.clone(),
-        false => Arc::new(
-            context
-                .schemas
-                .build_request_schema(&loaded.predictor.list_fields(), columns)?,
-        ),
-    })
-}
-
-/// Passes the model, the object in `json` and its result to `render`. Unless `options` names the
-/// model, the object's `model` field may.
-pub async fn predict_object<T>(
-    context: &ServiceContext,
-    registry: &ModelRegistry,
-    json: &str,
     options: &PredictOptions,
-    render: impl FnOnce(&Model, Row<'_>, Result<&Prediction<'_>, &RowError>) -> T,
-) -> Result<T, RequestError> {
-    let predict_row = |model: &Model, reference: &str, row: Row<'_>| {
-        let policy = options.to_policy(reference);
-        let predictor = RowPredictor::new(
-            &context.game,
-            &model.get_loaded()?.predictor,
-            policy,
-            row.schema,
-        );
-        let mut result = predictor
-            .resolve_row(row)
-            .and_then(|resolved| resolved.predict(model, row));
-        if matches!(result, Err(RowError::MissingField(_)))
-            && row.record.iter_unmatched_keys().any(|key| key == "data")
-        {
-            result = Err(RowError::WrappedInData);
-        }
-        OutcomeCounter::new(model).count_row(
-            result
-                .as_ref()
-                .ok()
-                .map(|prediction| prediction.summary.source),
-        );
-        Ok(render(model, row, result.as_ref()))
-    };
-    let (mut reference, named_in_body) = (options.get_model_reference(), &mut String::new());
-    let mut model = registry.find_model(reference).await;
-    if options.model.is_none() {
-        // An object that names its model must not depend on the default being readable.
-        let default = model
-            .as_ref()
-            .ok()
-            .filter(|model| model.get_loaded().is_ok());
-        let schema = get_request_schema(
-            context,
-            default.unwrap_or(registry.get_game_model()),
-            &options.columns,
-        )?;
-        {
-            let object = JsonObject::parse(json, &schema.schema).map_err(InputError::from)?;
-            let row = Row {
-                record: object.as_record(),
-                schema: &schema,
-            };
-            let model_index = schema.get_index(KnownField::Model);
-            let text = model_index.map_or(Ok(None), |index| row.record.get_text(index));
-            match text.map_err(RequestError::InvalidModelField)? {
-                Some(text) => named_in_body.push_str(text),
-                None => return predict_row(&*model?, reference, row),
-            }
-        }
-        reference = named_in_body;
-        model = registry.find_model(reference).await;
+) -> Result<Arc<RowSchema>, Problem> {
+    let loaded = model.get_loaded()?;
+    if options.columns.is_empty() {
+        return Ok(loaded.request_schema.clone());
     }
-    let model = model?;
-    let schema = get_request_schema(context, &model, &options.columns)?;
-    let object = JsonObject::parse(json, &schema.schema).map_err(InputError::from)?;
-    predict_row(
-        &model,
-        reference,
-        Row {
-            record: object.as_record(),
-            schema: &schema,
-        },
-    )
+    let fields = loaded.predictor.list_fields();
+    Ok(Arc::new(
+        context
+            .schemas
+            .build_request_schema(&fields, &options.columns)?,
+    ))
 }

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::branch::BranchSelector;
-use super::options::Policy;
+use super::options::PredictOptions;
 use super::prediction::{PredictionWarning, Source};
 use super::regression::ResolvedRegression;
 use super::resolved_row::{Method, ResolvedRow};
-use crate::pokemon::{Game, GameVersion, Species, Target};
+use crate::pokemon::{Formula, Game, GameVersion, Species, Target};
 use crate::service::input::{
     Grouping, Identity, Row, RowError, RowSchema, check_scan_is_current, resolve_identity,
 };
@@ -18,21 +18,18 @@ const STRONGEST: &str = "strongest";
 
 /// A predictor, bound to the schema of its rows.
 pub struct RowPredictor<'a> {
-    game: &'a Game,
-    predictor: &'a Predictor,
-    policy: Policy,
+    pub game: &'a Game,
+    pub predictor: &'a Predictor,
+    pub options: PredictOptions,
+    /// `game` predicts the species that the model cannot.
+    pub has_fallback: bool,
     /// Those of the predictor's regression; empty if it has none.
-    grouping: Grouping,
-    input_indices: SmallVec<usize, 4>,
+    pub grouping: Grouping,
+    pub input_indices: SmallVec<usize, 4>,
 }
 
 impl<'a> RowPredictor<'a> {
-    pub fn new(
-        game: &'a Game,
-        predictor: &'a Predictor,
-        policy: Policy,
-        schema: &RowSchema,
-    ) -> Self {
+    pub fn new(game: &'a Game, predictor: &'a Predictor, schema: &RowSchema) -> Self {
         let regression = match predictor {
             Predictor::Calibrated(calibrated) => calibrated.regression.as_ref(),
             _ => predictor.as_regression(),
@@ -46,7 +43,8 @@ impl<'a> RowPredictor<'a> {
         Self {
             game,
             predictor,
-            policy,
+            options: PredictOptions::default(),
+            has_fallback: false,
             grouping: Grouping::new(group_by, schema),
             input_indices,
         }
@@ -64,7 +62,7 @@ impl<'a> RowPredictor<'a> {
         indices
     }
 
-    pub fn resolve_row<'r>(&self, row: Row<'r>) -> Result<ResolvedRow<'r, 'a>, RowError> {
+    pub fn resolve_row(&self, row: Row<'a>) -> Result<ResolvedRow<'a>, RowError> {
         let game = self.game;
         check_scan_is_current(row)?;
         let mut identity = match resolve_identity(row, game) {
@@ -80,15 +78,13 @@ impl<'a> RowPredictor<'a> {
         let target = match identity.evolves_to {
             Some(name) => name.result.ok().into(),
             None if is_strongest => Target::Strongest,
-            None => self.policy.default_target,
+            None => self.options.default_target,
         };
         let method = self.select_method(&identity, target, row)?;
         Ok(ResolvedRow {
-            game,
             identity,
             target,
             method,
-            shortcut: None,
         })
     }
 
@@ -100,15 +96,23 @@ impl<'a> RowPredictor<'a> {
     ) -> Result<Method<'a>, RowError> {
         let game = self.game;
         let species = identity.get_species(game);
-        let has_fallback =
-            self.policy.has_fallback && species.is_some() && self.predictor.predicts_cp();
-        let fallback = || Method::Formula(Source::Fallback, GameVersion::Current, game.get_prior());
+        let has_fallback = self.has_fallback && species.is_some();
+        let fallback = || Method::Formula(Source::Fallback, game.get_formula(GameVersion::Current));
         let select_formula = |version, prior| match species {
             Some(species) if has_fallback && lacks_target(species, version, target) => fallback(),
-            _ => Method::Formula(Source::Formula, version, prior),
+            _ => Method::Formula(
+                Source::Formula,
+                Formula {
+                    game,
+                    prior,
+                    version,
+                },
+            ),
         };
-        let resolve =
-            |regression| self.resolve_regression(regression, identity, target, has_fallback, row);
+        let resolve = |regression| {
+            self.resolve_regression(regression, identity, target, row)
+                .map(Box::new)
+        };
         match self.predictor {
             Predictor::Formula(version) => Ok(select_formula(*version, game.get_prior())),
             Predictor::Calibrated(calibrated) => match calibrated.find_regression(identity, game) {
@@ -142,20 +146,20 @@ impl<'a> RowPredictor<'a> {
         regression: &'a RegressionPredictor,
         identity: &Identity<'_>,
         target: Target,
-        has_fallback: bool,
         row: Row<'_>,
     ) -> Result<ResolvedRegression<'a>, RowError> {
         let game = self.game;
+        let species = identity.get_species(game);
         let selector = BranchSelector {
             game,
             regression,
             identity,
             is_strongest_requested: target == Target::Strongest,
             // The default model's result does not depend on the token.
-            hides_small_groups: self.policy.hides_small_groups || has_fallback,
+            hides_small_groups: self.options.hides_small_groups
+                || self.has_fallback && species.is_some(),
         };
         let selection = selector.select_branches(&self.grouping, row)?;
-        let species = identity.get_species(game);
         let untrained_species = species.filter(|species| {
             !self.grouping.has_species && regression.is_trained_on(species) == Some(false)
         });
@@ -164,8 +168,8 @@ impl<'a> RowPredictor<'a> {
         );
         warnings.extend(selector.find_warning(&selection));
         warnings.extend(
-            self.policy
-                .formula_parameter
+            self.options
+                .find_projection_parameter()
                 .map(PredictionWarning::IgnoredParameter),
         );
         Ok(ResolvedRegression {

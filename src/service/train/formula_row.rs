@@ -1,7 +1,7 @@
 //! A training row as an input of the game's formula.
 
 use crate::pokemon::{
-    CpRange, Evidence, Game, GameVersion, Observation, Prior, RawObservation, SpeciesId,
+    CpRange, Evidence, Formula, Game, GameVersion, Observation, Prior, RawObservation, SpeciesId,
 };
 use crate::service::input::{
     CP_NEW, KnownField, LabelledDataset, read_observation, resolve_identity,
@@ -114,13 +114,12 @@ impl FormulaRow {
     /// Returns `None` if the formula rejects the row.
     pub fn predict_cp(&self, game: &Game, version: GameVersion, prior: &Prior) -> Option<CpRange> {
         self.iter_observations().find_map(|observation| {
-            let prediction = game.try_predict(
+            let prediction = Formula {
+                game,
                 prior,
                 version,
-                self.species,
-                self.target.into(),
-                observation,
-            );
+            }
+            .try_predict(self.species, self.target.into(), observation);
             Some(prediction?.cp)
         })
     }
@@ -128,13 +127,9 @@ impl FormulaRow {
     /// Returns whether the formula accepts all valid inputs, and has `cp_new` within its range.
     pub fn agrees_with_formula(&self, game: &Game, version: GameVersion) -> bool {
         let observation = self.full.as_ref().unwrap_or(&self.cp_only);
-        (game.try_predict(
-            game.get_prior(),
-            version,
-            self.species,
-            self.target.into(),
-            observation,
-        ))
+        (game
+            .get_formula(version)
+            .try_predict(self.species, self.target.into(), observation))
         .is_some_and(|prediction| self.is_in_range(prediction.cp))
     }
 

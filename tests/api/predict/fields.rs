@@ -153,12 +153,6 @@ fn summarizes_repeated_species_as_full_predictions_do() {
         "candy",
         "error",
     ];
-    // A class's shortcut comes from its first row, which must be valid.
-    let csv = csv.replacen(
-        '\n',
-        &format!("\n{}", names.map(|name| format!("{name},200\n")).concat()),
-        1,
-    );
     let full = app.predict_rows("", &csv);
     let summaries = app.predict_rows(&format!("fields={}", keys.join(",")), &csv);
     for key in keys {
@@ -166,6 +160,45 @@ fn summarizes_repeated_species_as_full_predictions_do() {
             collect_field(&summaries, key),
             collect_field(&full, key),
             "{key}"
+        );
+    }
+}
+
+#[test]
+fn returns_or_rejects_each_field_in_every_format() {
+    let app = TestApp::start_default();
+    let (object, csv) = (
+        json!({"species": "Pidgey", "cp": 388}),
+        "species,cp\nPidgey,388\n",
+    );
+    let predict_object = |query: &str| app.post_prediction(query, &object).assert_json(200);
+    assert_eq!(
+        predict_object("fields=predicted_by,raw"),
+        json!({"predicted_by": "game", "raw": null})
+    );
+    let full = predict_object("leagues=great");
+    let rank = &full["evolutions"][0]["leagues"]["great"]["rank"]["estimate"];
+    assert!(rank.is_u64());
+    assert_eq!(
+        predict_object("leagues=great&fields=great_rank"),
+        json!({"great_rank": rank})
+    );
+    assert_eq!(
+        app.post_prediction("fields=name,family,predicted_by,model", csv)
+            .text,
+        "species,cp,row,predicted_by,name,family,error\nPidgey,388,1,game,Pidgey,pidgey,\n"
+    );
+    for (query, name) in [
+        ("fields=great_rank", "great_rank"),
+        ("fields=matches", "matches"),
+        ("include=matches&fields=matches", "matches"),
+    ] {
+        let problem = app
+            .post_prediction(query, csv)
+            .assert_problem(422, "invalid_parameter");
+        assert!(
+            problem["detail"].as_str().unwrap().contains(name),
+            "{problem}"
         );
     }
 }

@@ -205,3 +205,16 @@ fn describes_final_form_in_requested_language_with_alternatives() {
         );
     }
 }
+
+#[test]
+fn infers_default_form_from_evolves_to() {
+    let app = TestApp::start_default();
+    for (species, cp, evolves_to, low, high) in [
+        ("Burmy", 250, "Plant Wormadam", 909, 1113),
+        ("Pumpkaboo", 700, "Gourgeist (Small)", 1318, 1390),
+    ] {
+        let request = json!({"species": species, "cp": cp, "evolves_to": evolves_to});
+        let prediction = app.post_prediction("", request).assert_json(200);
+        assert_fields(&prediction, &json!({"low": low, "high": high}));
+    }
+}

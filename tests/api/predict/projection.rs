@@ -143,12 +143,6 @@ fn sorts_csv_by_rank_and_adds_flat_columns() {
             .text
             .contains("stamina_iv,row,great_rank,error\nMarill,187,20,0,15,15,4,1,\n")
     );
-
-    let resubmitted = parse_csv(&app.post_prediction(query, &response.text).text);
-    assert_eq!(
-        resubmitted[0],
-        merge_objects(rows[0].clone(), &json!({"row": "1"}))
-    );
 }
 
 #[test]

@@ -1,17 +1,21 @@
-//! Renders a batch in chunks, so that the response is never in memory as a whole.
+//! Renders a batch as JSON or CSV, in chunks, so that the response is never in memory as a whole.
+
+use std::fmt::Write;
+use std::sync::atomic::AtomicBool;
 
 use axum::http::header::CONTENT_TYPE;
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::csv::CsvRenderer;
+use super::column::{Column, ColumnValue};
 use super::echo::RowInput;
-use super::json::{self, TYPICAL_PREDICTION_BYTES};
-use super::renderer::PredictionRenderer;
-use crate::dataset::FileFormat;
+use super::view::{BatchRow, BranchView};
+use super::writer::PredictionWriter;
+use crate::dataset::{FileFormat, OutputCell};
 use crate::http::response::sink::{COLUMNS_HEADER, ResponseSink};
-use crate::problem::Problem;
-use crate::service::predict::{Batch, OutcomeCounter, Prediction, Summary};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem};
+use crate::service::predict::Detail;
 
 /// The approximate size of the text that one thread renders at a time.
 const CHUNK_BYTES: usize = 128 << 10;
@@ -19,143 +23,173 @@ const CHUNK_BYTES: usize = 128 << 10;
 const WINDOW_CHUNKS: usize = 16;
 /// Fewer chunks are rendered on the calling thread, where they cannot queue behind a large batch.
 const MIN_PARALLEL_CHUNKS: usize = 4;
-const TYPICAL_SUMMARY_BYTES: usize = 64;
-const TYPICAL_CELL_BYTES: usize = 4;
-/// As JSON, over all evolutions of a row.
-const TYPICAL_PROJECTED_VALUE_BYTES: usize = 32;
+/// The typical size of a JSON key with its value.
+const COLUMN_BYTES: usize = 32;
+/// The typical size of one of the file's own cells.
+const CELL_BYTES: usize = 4;
 
-/// The prediction is absent if the requested fields need only its summary.
-type RowResult<'r, 'a> = Result<(&'r Summary, Option<&'r Prediction<'a>>), Problem>;
+impl PredictionWriter<'_> {
+    /// Sends the results in the format of the request. A workbook gets CSV.
+    pub fn send_batch(
+        &self,
+        sink: ResponseSink<'_>,
+        is_cancelled: &AtomicBool,
+    ) -> Result<(), Problem> {
+        let rows = self.batch.sort_rows(is_cancelled)?;
+        let all_columns = Column::list_all(&self.request.options);
+        let records = &self.request.records;
+        let mapping = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(records.iter_mapping())
+            .finish();
+        let mapping = (!mapping.is_empty()).then_some([(COLUMNS_HEADER, mapping)]);
+        let detail = self.options.get_detail();
+        let row_bytes = CELL_BYTES * records.get_table().get_headers().len()
+            + COLUMN_BYTES
+                * if detail == Detail::Summary {
+                    2
+                } else {
+                    all_columns.len()
+                };
 
-/// Sends the results of `rows`, which are indices into `batch`, in the format of the request.
-/// A workbook gets CSV.
-pub fn send_batch(
-    sink: ResponseSink<'_>,
-    batch: &Batch<'_>,
-    rows: &[usize],
-    renderer: &PredictionRenderer<'_>,
-) {
-    let options = renderer.options;
-    let mapping = form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(batch.records.iter_mapping())
-        .finish();
-    let mapping = (!mapping.is_empty()).then_some([(COLUMNS_HEADER, mapping)]);
-    let row_bytes = if options.is_summary() {
-        TYPICAL_SUMMARY_BYTES
-    } else {
-        TYPICAL_PREDICTION_BYTES
-            + TYPICAL_PROJECTED_VALUE_BYTES * options.projection.count_columns()
-    };
-
-    if !options.prefers_json
-        && let Some(csv) = CsvRenderer::new(renderer, batch)
-    {
-        let row_bytes =
-            row_bytes + TYPICAL_CELL_BYTES * batch.records.get_table().get_headers().len();
-        let mut header = String::new();
-        csv.writer.write_header(&mut header);
-        let chunks = render_chunks(rows, row_bytes, |rows| {
-            let mut output = String::with_capacity(rows.len() * row_bytes);
-            visit_results(batch, rows, renderer, |index, result| match result {
-                Ok((summary, prediction)) => {
-                    csv.write_result(&mut output, index, summary, prediction)
-                }
-                Err(problem) => csv.write_error(&mut output, index, &problem),
-            });
-            csv.writer.encode(output)
+        let columns = self.list_csv_columns(&all_columns);
+        let names = columns.iter().map(|it| match &*it.name {
+            // `model` is an input column.
+            "model" => "predicted_by",
+            name => name,
         });
-        let content_type = format!("text/csv; charset={}", csv.writer.get_charset());
-        let header = Bytes::from(csv.writer.encode(header));
-        return sink.send(
-            ([(CONTENT_TYPE, content_type)], mapping),
-            [header].into_iter().chain(chunks),
-        );
+        let headers = Vec::from_iter(["row"].into_iter().chain(names).chain(["error"]));
+        if !self.options.prefers_json
+            && let Some(csv) = records.build_csv_writer(&headers)
+        {
+            if headers.contains(&"matches") {
+                let message = message!(not_a_column: "`fields` has `matches`, which is not a CSV \
+                    column. Name its columns, such as `matches_count`.");
+                return Err(Problem::new(Code::InvalidParameter, message).with_field("fields"));
+            }
+            let mut header = String::new();
+            csv.write_header(&mut header);
+            let chunks = render_chunks(&rows, row_bytes, |chunk| {
+                let mut output = String::with_capacity(chunk.len() * row_bytes);
+                let mut texts = vec![String::new(); columns.len()];
+                let detail = detail.min(Detail::OpenBranches);
+                for (index, result) in self.iter_results(chunk.iter().copied(), detail) {
+                    let mut cells = vec![OutputCell::Empty; headers.len()];
+                    cells[0] = OutputCell::Integer(index as i64 + 1);
+                    match &result {
+                        Ok(prediction) => {
+                            let sources = columns.iter().zip(&mut texts);
+                            for (cell, (column, text)) in cells[1..].iter_mut().zip(sources) {
+                                *cell = convert_to_cell(column.get_value(prediction), text);
+                            }
+                        }
+                        Err(problem) => {
+                            cells[headers.len() - 1] = OutputCell::Text(problem.get_detail())
+                        }
+                    }
+                    csv.write_row(&mut output, index, &cells);
+                }
+                csv.encode(output)
+            });
+            let content_type = format!("text/csv; charset={}", csv.get_charset());
+            let body = [csv.encode(header).into()].into_iter().chain(chunks);
+            sink.send(([(CONTENT_TYPE, content_type)], mapping), body);
+            return Ok(());
+        }
+
+        let (content_type, prefix, separator, suffix) = match records.get_format() {
+            FileFormat::JsonLines if !self.options.prefers_json => {
+                let suffix = if rows.is_empty() { "" } else { "\n" };
+                ("application/x-ndjson", "", b'\n', suffix)
+            }
+            _ => ("application/json", "[", b',', "]"),
+        };
+        let chunks = render_chunks(&rows, row_bytes, |chunk| {
+            let mut output = Vec::with_capacity(chunk.len() * row_bytes);
+            for (index, result) in self.iter_results(chunk.iter().copied(), detail) {
+                let row = BatchRow {
+                    row: index + 1,
+                    result: self.build_row_view(index, result.as_ref().ok()),
+                    error: result.as_ref().err(),
+                    input: self.options.echoes_input.then(|| {
+                        let (row, line) = (self.request.get_row(index), records.get_line(index));
+                        RowInput::new(row, line, self.formatter.locale.game)
+                    }),
+                };
+                output.extend((rows.first() != Some(&index)).then_some(separator));
+                // Neither a `Vec` nor a value whose keys are strings can fail to serialize.
+                _ = serde_json::to_writer(&mut output, &row);
+            }
+            output
+        });
+        let body = [prefix.into()]
+            .into_iter()
+            .chain(chunks)
+            .chain([suffix.into()]);
+        sink.send(([(CONTENT_TYPE, content_type)], mapping), body);
+        Ok(())
     }
 
-    let is_lines = !options.prefers_json && batch.records.get_format() == FileFormat::JsonLines;
-    let (content_type, prefix, separator, suffix) = match is_lines {
-        true => ("application/x-ndjson", "", "\n", "\n"),
-        false => ("application/json", "[", ",", "]"),
-    };
-    let chunks = render_chunks(rows, row_bytes, |chunk| {
-        let mut output = Vec::with_capacity(chunk.len() * row_bytes);
-        output.extend_from_slice(
-            if chunk.first() == rows.first() {
-                prefix
-            } else {
-                separator
-            }
-            .as_bytes(),
-        );
-        visit_results(batch, chunk, renderer, |index, result| {
-            let game = renderer.formatter.locale.game;
-            let input = options
-                .echoes_input
-                .then(|| RowInput::new(batch.get_row(index), batch.records.get_line(index), game));
-            json::open_row(
-                &mut output,
-                Some(index + 1),
-                batch.get_id(index),
-                input.as_ref(),
-            );
-            match result {
-                Ok((_, Some(prediction))) => renderer.write_prediction(&mut output, prediction),
-                Ok((summary, None)) => renderer.write_summary(&mut output, summary),
-                Err(problem) => json::write_error(&mut output, &problem),
-            }
-            json::close_container(&mut output, b'}');
-            output.push(separator.as_bytes()[0]);
-        });
-        output.pop();
-        output.extend_from_slice(if chunk.last() == rows.last() {
-            suffix.as_bytes()
-        } else {
-            b""
-        });
-        output
-    });
-    let empty_array = (rows.is_empty() && !is_lines).then(|| Bytes::from_static(b"[]"));
-    sink.send(
-        ([(CONTENT_TYPE, content_type)], mapping),
-        chunks.chain(empty_array),
-    );
+    /// Returns the columns that `fields` selects, or else the defaults among `all_columns`.
+    fn list_csv_columns<'c>(&'c self, all_columns: &'c [Column]) -> Vec<&'c Column> {
+        if let Some(columns) = &self.options.columns {
+            let mut columns = Vec::from_iter(columns);
+            columns.dedup_by(|next, kept| kept.name == "model" && next.name == "predicted_by");
+            return columns;
+        }
+        let value = match self.batch.get_predictor().predicts_cp() {
+            true => "predicted_cp",
+            false => "raw",
+        };
+        // The model has a column only if it can differ between rows.
+        let names = (self.batch.has_fallback().then_some("model").into_iter()).chain([
+            "evolves_to",
+            value,
+            "low",
+            "high",
+            "candy",
+            "cp_per_candy",
+            "evolutions",
+        ]);
+        let details = (all_columns.iter())
+            .filter(|it| it.detail == Detail::OpenBranches && it.name != "matches");
+        (names.filter_map(|name| all_columns.iter().find(|it| it.name == name)))
+            .chain(details)
+            .collect()
+    }
 }
 
-/// Passes each of `rows` and its result to `visit`, and counts the outcomes.
-fn visit_results(
-    batch: &Batch<'_>,
-    rows: &[usize],
-    renderer: &PredictionRenderer<'_>,
-    mut visit: impl FnMut(usize, RowResult<'_, '_>),
-) {
-    let mut counter = OutcomeCounter::new(batch.model);
-    let mut visit_row = |index, result: RowResult<'_, '_>| {
-        counter.count_row(result.as_ref().ok().map(|(summary, _)| summary.source));
-        visit(index, result);
-    };
-    let describe_error = |error: &_, index| {
-        renderer
-            .formatter
-            .describe_batch_row(error, batch.records, index)
-    };
-    for &index in rows {
-        if renderer.options.is_summary() {
-            let result = batch.summarize_row(index);
-            visit_row(
-                index,
-                result
-                    .as_ref()
-                    .map(|summary| (summary, None))
-                    .map_err(|error| describe_error(error, index)),
-            );
-        } else {
-            let result = batch.predict_row(index);
-            let result = result
-                .as_ref()
-                .map(|prediction| (&prediction.summary, Some(prediction)));
-            visit_row(index, result.map_err(|error| describe_error(error, index)));
+/// A list is written to `text`, which is reused between rows.
+fn convert_to_cell<'a>(value: ColumnValue<'a>, text: &'a mut String) -> OutputCell<'a> {
+    text.clear();
+    match value {
+        ColumnValue::Text(value) => return value.map_or(OutputCell::Empty, OutputCell::Text),
+        ColumnValue::Number(_) | ColumnValue::Float(_) | ColumnValue::Matches(_) => {
+            return value.to_f64().into();
+        }
+        ColumnValue::Evolutions(branches) => {
+            for BranchView {
+                name,
+                predicted_cp,
+                low,
+                high,
+                candy,
+                ..
+            } in branches
+            {
+                let separator = if text.is_empty() { "" } else { " | " };
+                // Writing to a `String` cannot fail.
+                _ = write!(text, "{separator}{name} {predicted_cp}");
+                if low != high {
+                    _ = write!(text, " ({low} to {high})");
+                }
+                _ = write!(text, " for {candy} candy");
+            }
+        }
+        ColumnValue::Warnings(warnings) => {
+            *text = Vec::from_iter(warnings.iter().map(|it| &*it.detail)).join(" ");
         }
     }
+    OutputCell::Text(text)
 }
 
 fn render_chunks(

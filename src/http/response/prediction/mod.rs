@@ -1,17 +1,15 @@
 //! Serializes predictions.
 
 mod batch;
-mod csv;
+mod column;
 mod echo;
-mod fields;
-mod fragments;
-mod json;
-mod renderer;
+mod projection;
 pub mod schema;
+mod view;
 mod warning;
+mod writer;
 
-pub use self::batch::send_batch;
-pub use self::fields::OutputFields;
-pub use self::fragments::JsonFragments;
-pub use self::renderer::{OutputOptions, PredictionRenderer};
+pub use self::column::{Column, ColumnValue, parse_list};
+pub use self::view::{BatchRow, PredictionView, RowView};
 pub use self::warning::describe_warning;
+pub use self::writer::{OutputOptions, PredictionWriter};

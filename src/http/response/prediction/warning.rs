@@ -1,11 +1,9 @@
 //! Words a prediction's warnings.
 
-use crate::http::response::warning::Warning;
-use crate::problem::RowErrorFormatter;
 use crate::problem::message::{List, Quoted, message};
+use crate::problem::{RowErrorFormatter, Warning, WarningCode};
 use crate::service::input::KnownField;
 use crate::service::predict::PredictionWarning;
-use crate::service::warning::WarningCode;
 
 pub fn describe_warning(
     warning: &PredictionWarning<'_>,
@@ -54,7 +52,7 @@ pub fn describe_warning(
         ),
         PredictionWarning::OutsideTrainingRange { input, low, high, evolution } => (
             WarningCode::OutsideTrainingRange,
-            input.as_str(),
+            *input,
             message!("`{field}` is outside the training range, {low} to {high}, so the prediction is unreliable.", field = input, low, high)
                 .with_sentence(evolution.map(|species| message!("This applies to {name}.", name = name_species(species)))),
         ),

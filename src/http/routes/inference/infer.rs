@@ -1,15 +1,15 @@
 //! `POST /v2/models/{ref}/infer`: tensors in, a batch, and tensors out.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use bytes::Bytes;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::output::{Output, OutputTensor, RowOutputs, encode_response};
+use super::output::{Output, OutputTensor, encode_response};
 use super::reference::VersionedReference;
 use super::request::{InferenceRequest, JSON_LENGTH_HEADER};
 use crate::dataset::{ReadError, Records};
@@ -18,14 +18,13 @@ use crate::http::extract::{
     Authorized, NoParameters, Path, Query, RequestBody, read_prediction_body,
 };
 use crate::http::limiter::Workload;
-use crate::http::response::prediction::describe_warning;
+use crate::http::response::prediction::{OutputOptions, PredictionWriter};
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
 use crate::problem::message::{List, Quoted, message};
-use crate::problem::{Code, Locale, Problem, RowErrorFormatter};
-use crate::regression::FitError;
+use crate::problem::{Code, Problem};
 use crate::service::input::{KnownField, RowSchema};
-use crate::service::predict::{Batch, OutcomeCounter, PredictOptions};
+use crate::service::predict::{Detail, PredictOptions, PredictRequest, check_cancelled};
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -48,7 +47,7 @@ pub(super) async fn infer_rows(
                 .unwrap_or(&reference.name)
                 .clone(),
         ),
-        has_token: authorized.is_some(),
+        hides_small_groups: authorized.is_none(),
         ..PredictOptions::default()
     };
     stream_response(
@@ -66,20 +65,27 @@ pub(super) async fn infer_rows(
                 Records::from_columns(columns, &schema.schema).map_err(describe_read_error)?;
             check_inputs_are_used(&records, schema)?;
 
-            let batch = Batch::new(context, &model, &options, &records, schema)?;
-            let locale = Locale {
-                game: &context.game,
-                language,
+            let (row_count, output) = (
+                records.len(),
+                OutputOptions {
+                    language,
+                    ..OutputOptions::default()
+                },
+            );
+            let rows = PredictRequest {
+                model: model.clone(),
+                options,
+                schema: schema.clone(),
+                records,
             };
-            let formatter =
-                RowErrorFormatter::with_similar_names(locale, batch.find_similar_names());
-            predict_rows(&batch, &formatter, &mut tensors, is_cancelled)?;
+            let writer = PredictionWriter::new(context, &rows, &output)?;
+            predict_rows(&writer, row_count, &mut tensors, is_cancelled)?;
 
             let mut keys = json!({"model_name": reference.name, "model_version": model.id});
             if let Some(id) = request.id {
                 keys["id"] = id.into();
             }
-            let (body, json_length) = encode_response(&keys, tensors, records.len());
+            let (body, json_length) = encode_response(&keys, tensors, row_count);
             let content_type =
                 json_length.map_or("application/json", |_| "application/octet-stream");
             let json_length = json_length.map(|length| [(JSON_LENGTH_HEADER, length)]);
@@ -121,63 +127,25 @@ fn check_inputs_are_used(records: &Records, schema: &RowSchema) -> Result<(), Pr
 
 /// Appends each row to `tensors`. Fails at the first rejected row, unless `error` is an output.
 fn predict_rows(
-    batch: &Batch<'_>,
-    formatter: &RowErrorFormatter<'_>,
+    writer: &PredictionWriter<'_>,
+    row_count: usize,
     tensors: &mut [OutputTensor],
     is_cancelled: &AtomicBool,
 ) -> Result<(), Problem> {
-    let has_output = |output| tensors.iter().any(|tensor| tensor.output == output);
-    let (has_errors, has_warnings) = (has_output(Output::Error), has_output(Output::Warnings));
-    let mut counter = OutcomeCounter::new(batch.model);
-    let mut push_row = |row: RowOutputs<'_>| {
-        counter.count_row(row.summary.map(|summary| summary.source));
+    let has_errors = tensors.iter().any(|it| it.output == Output::Error);
+    let details = tensors
+        .iter()
+        .filter_map(|it| Some(it.column.as_ref()?.detail));
+    for (index, result) in
+        writer.iter_results(0..row_count, details.fold(Detail::Summary, Detail::max))
+    {
+        check_cancelled(is_cancelled)?;
+        if !has_errors && let Err(problem) = result {
+            return Err(problem.with_context(message!("Row {row}:", row = index + 1)));
+        }
         for tensor in tensors.iter_mut() {
-            tensor.push_row(&row, formatter.locale.game, batch.model);
-        }
-    };
-    for index in 0..batch.records.len() {
-        if is_cancelled.load(Ordering::Relaxed) {
-            return Err(FitError::Cancelled.into());
-        }
-        // Borrowed, to avoid copying the result for each row.
-        match &batch.summarize_row(index) {
-            Ok(summary) => push_row(RowOutputs {
-                summary: Some(summary),
-                warnings: &if has_warnings {
-                    join_warning_codes(batch, formatter, index)
-                } else {
-                    String::new()
-                },
-                error: "",
-            }),
-            Err(error) => {
-                let problem = formatter.describe_batch_row(error, batch.records, index);
-                push_row(RowOutputs {
-                    summary: None,
-                    warnings: "",
-                    error: problem.get_detail(),
-                });
-                if !has_errors {
-                    return Err(problem.with_context(message!("Row {row}:", row = index + 1)));
-                }
-            }
+            tensor.push_row(result.as_ref());
         }
     }
     Ok(())
-}
-
-fn join_warning_codes(
-    batch: &Batch<'_>,
-    formatter: &RowErrorFormatter<'_>,
-    index: usize,
-) -> String {
-    let warnings = batch
-        .predict_row(index)
-        .map_or_default(|prediction| prediction.warnings);
-    let codes = Vec::from_iter(
-        warnings
-            .iter()
-            .map(|it| json!(describe_warning(it, formatter).code)),
-    );
-    Vec::from_iter(codes.iter().filter_map(Value::as_str)).join(" ")
 }

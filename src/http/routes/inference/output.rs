@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tensor::DataType;
-use crate::pokemon::Game;
-use crate::service::model::Model;
-use crate::service::predict::Summary;
+use crate::http::response::prediction::{Column, ColumnValue, PredictionView};
+use crate::problem::Problem;
+use crate::service::predict::PredictOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -57,16 +57,11 @@ impl Output {
     }
 }
 
-/// The values of one row. A rejected row has only `error`.
-pub(super) struct RowOutputs<'a> {
-    pub summary: Option<&'a Summary>,
-    pub warnings: &'a str,
-    pub error: &'a str,
-}
-
 /// Encodes one output row by row. A missing value is 0, NaN (`null` in JSON) or the empty string.
 pub(super) struct OutputTensor {
     pub output: Output,
+    /// `None` for `error`.
+    pub column: Option<Column>,
     is_binary: bool,
     /// In JSON, each element is followed by a comma.
     data: Vec<u8>,
@@ -74,47 +69,42 @@ pub(super) struct OutputTensor {
 
 impl OutputTensor {
     pub fn new(output: Output, is_binary: bool) -> Self {
+        let mut columns = Column::list_all(&PredictOptions::default()).into_iter();
         Self {
             output,
+            column: columns.find(|it| json!(output) == it.name),
             is_binary,
             data: Vec::new(),
         }
     }
 
-    /// `model` is the one that the request named.
-    #[inline]
-    pub fn push_row(&mut self, row: &RowOutputs<'_>, game: &Game, model: &Model) {
-        let summary = row.summary;
-        match self.output {
-            Output::PredictedCp => {
-                let cp = summary
-                    .and_then(|it| it.estimate.get_cp())
-                    .unwrap_or_default();
-                self.push_element(cp, &[&i64::from(cp).to_le_bytes()]);
+    pub fn push_row(&mut self, result: Result<&PredictionView<'_>, &Problem>) {
+        let value = match (&self.column, result) {
+            (Some(column), Ok(prediction)) => column.get_value(prediction),
+            (None, Err(problem)) => ColumnValue::Text(Some(problem.get_detail())),
+            _ => ColumnValue::Text(None),
+        };
+        match (self.output.get_data_type(), value) {
+            (_, ColumnValue::Warnings(warnings)) => {
+                let codes = Vec::from_iter(warnings.iter().map(|it| json!(it.code)));
+                self.push_text(&Vec::from_iter(codes.iter().filter_map(Value::as_str)).join(" "));
             }
-            Output::Low => self.push_float(summary.map(|it| it.estimate.to_interval().low)),
-            Output::High => self.push_float(summary.map(|it| it.estimate.to_interval().high)),
-            Output::Raw => self.push_float(summary.and_then(|it| it.estimate.get_raw())),
-            Output::Candy => self.push_float(summary.and_then(|it| it.candy)),
-            Output::EvolvesTo => {
-                let species = summary.and_then(|it| it.evolves_to);
-                self.push_text(species.map_or("", |species| &game[species].id));
+            (DataType::Bytes, ColumnValue::Text(text)) => self.push_text(text.unwrap_or_default()),
+            (DataType::Int64, _) => {
+                let integer = value.to_f64().unwrap_or_default() as i64;
+                self.push_element(integer, &[&integer.to_le_bytes()]);
             }
-            Output::Model => self.push_text(summary.map_or("", |it| it.source.get_model_id(model))),
-            Output::Warnings => self.push_text(row.warnings),
-            Output::Error => self.push_text(row.error),
+            _ => {
+                let number = value.to_f64();
+                self.push_element(number, &[&number.unwrap_or(f64::NAN).to_le_bytes()]);
+            }
         }
-    }
-
-    fn push_float(&mut self, value: Option<f64>) {
-        self.push_element(value, &[&value.unwrap_or(f64::NAN).to_le_bytes()]);
     }
 
     fn push_text(&mut self, text: &str) {
         self.push_element(text, &[&(text.len() as u32).to_le_bytes(), text.as_bytes()]);
     }
 
-    #[inline]
     fn push_element(&mut self, value: impl Serialize, binary_parts: &[&[u8]]) {
         if self.is_binary {
             binary_parts
