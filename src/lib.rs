@@ -8,7 +8,7 @@ pub mod http;
 pub mod plot;
 pub mod pokemon;
 pub mod problem;
-pub mod regression;
+mod regression;
 pub mod server;
 pub mod service;
 pub mod store;

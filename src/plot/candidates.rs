@@ -92,7 +92,7 @@ pub(super) fn plot_presets(
     let x = Axis::new_categorical("preset (number of weights)", labels);
     let points: Vec<_> = (0..).map(f64::from).zip(presets).collect();
     let title = format!("Error in {target} by complexity");
-    Ok(draw_errors(&title, x, &points, best, &format_label(&best.preset)).into_svg(&caption))
+    Ok(draw_errors(&title, x, &points, best).into_svg(&caption))
 }
 
 pub(super) fn plot_lambdas(
@@ -120,8 +120,7 @@ pub(super) fn plot_lambdas(
     }
     let x = Axis::new_logarithmic("λ", points.iter().map(|(lambda, _)| *lambda));
     let title = format!("Error in {target} by λ");
-    let best_label = format!("λ = {}", format_number(best.lambda));
-    Ok(draw_errors(&title, x, &points, best, &best_label).into_svg(&caption))
+    Ok(draw_errors(&title, x, &points, best).into_svg(&caption))
 }
 
 /// Draws one line for each kind of error, and highlights `best`. `candidates` have their x values.
@@ -130,8 +129,11 @@ fn draw_errors(
     x: Axis,
     candidates: &[(f64, &CandidateErrors)],
     best: &CandidateErrors,
-    best_label: &str,
 ) -> Figure {
+    let best_label = match x.get_categories() {
+        [] => format!("λ = {}", format_number(best.lambda)),
+        _ => format_label(&best.preset),
+    };
     let errors = candidates
         .iter()
         .flat_map(|(_, c)| c.list_errors())

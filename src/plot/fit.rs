@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::draw::text::format_label;
 use super::draw::{Axis, BLACK, Extent, Figure, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle};
 use super::error::PlotError;
-use super::sample::{Column, Sample};
+use super::sample::{Sample, SampleColumn};
 use crate::regression::{PredictionInterval, RegressionModel};
 
 /// The input on the x axis, if the model has it. Otherwise the first input is used.
@@ -21,18 +21,26 @@ struct Curve {
     estimates: Vec<(f64, PredictionInterval)>,
 }
 
-/// Returns the sample's column for each input, and the index and name of the input on the x axis.
+/// The sample's column for each input of a model.
+pub(super) struct InputColumns<'a> {
+    columns: Vec<&'a SampleColumn>,
+    /// The index of the input on the x axis.
+    x_index: usize,
+}
+
+/// Returns the columns of the inputs, and the name of the one on the x axis.
 pub(super) fn select_columns<'a>(
     model: Option<&RegressionModel>,
     sample: &'a Sample,
-) -> Result<(Vec<&'a Column>, usize, String), PlotError> {
+) -> Result<(InputColumns<'a>, String), PlotError> {
     let formula_inputs = [PREFERRED_INPUT.to_owned()];
     let inputs = model.map_or(&formula_inputs[..], RegressionModel::inputs);
     let x_index = (inputs.iter().position(|name| name == PREFERRED_INPUT)).unwrap_or(0);
     let x_name = format_label(inputs.get(x_index).ok_or(PlotError::NoNumericInput)?);
     let columns: Option<Vec<_>> = inputs.iter().map(|name| sample.find_column(name)).collect();
     let columns = columns.filter(|_| sample.count_rows() > 0);
-    Ok((columns.ok_or(PlotError::NoSample)?, x_index, x_name))
+    let columns = columns.ok_or(PlotError::NoSample)?;
+    Ok((InputColumns { columns, x_index }, x_name))
 }
 
 /// Without a `model`, each curve connects the fitted values of one group's rows.
@@ -41,7 +49,7 @@ pub(super) fn plot_fit(
     sample: &Sample,
     target: &str,
 ) -> Result<String, PlotError> {
-    let (columns, x_index, x_name) = select_columns(model, sample)?;
+    let (inputs, x_name) = select_columns(model, sample)?;
     let row_count = sample.count_rows();
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (row, &group) in sample.groups.iter().enumerate().take(row_count) {
@@ -50,10 +58,10 @@ pub(super) fn plot_fit(
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|rows| sample.get_series(rows[0]));
     let curves: Vec<_> = (groups.iter().take(MAX_CURVES))
-        .map(|rows| Curve::new(model, sample, rows, &columns, x_index))
+        .map(|rows| Curve::new(model, sample, rows, &inputs))
         .collect();
 
-    let get_point = |row| [columns[x_index], &sample.actual].map(|column| column.get_value(row));
+    let get_point = |row| [inputs.get_x(), &sample.actual].map(|column| column.get_value(row));
     let [x, y] = compute_extents(&(0..row_count).map(get_point).collect::<Vec<_>>(), &curves);
     let mut panel = Panel::new(
         Axis::new_linear(&x_name, x),
@@ -97,7 +105,7 @@ pub(super) fn plot_fit(
     if model.is_none() {
         caption += " Each line connects the predictions for the rows of one evolution.";
     }
-    if columns.len() > 1 {
+    if inputs.columns.len() > 1 {
         caption += &format!(
             " Along a curve, each other input follows its straight-line trend with {x_name} in \
              that curve's rows."
@@ -124,20 +132,19 @@ fn evaluate_curve(
     model: &RegressionModel,
     group: usize,
     rows: &[usize],
-    columns: &[&Column],
-    x_index: usize,
+    InputColumns { columns, x_index }: &InputColumns<'_>,
 ) -> Vec<(f64, PredictionInterval)> {
     let trends: Vec<_> = (columns.iter())
-        .map(|column| fit_trend(rows, columns[x_index], column))
+        .map(|column| fit_trend(rows, columns[*x_index], column))
         .collect();
     let estimate = |x: f64| {
         let mut inputs: Vec<_> = trends.iter().map(|trend| trend(x)).collect();
-        inputs[x_index] = x;
+        inputs[*x_index] = x;
         Some((x, model.predict_interval(group, &inputs)?))
     };
     let range = model
         .list_input_ranges(group)
-        .find(|range| range.input == x_index);
+        .find(|range| range.input == *x_index);
     let extent = range.and_then(|range| Extent::from_values([range.low, range.high]));
     let fractions = (0..=SEGMENT_COUNT).map(|step| f64::from(step) / f64::from(SEGMENT_COUNT));
     let xs = fractions.filter_map(|fraction| Some(extent?.interpolate_value(fraction)));
@@ -148,7 +155,7 @@ fn evaluate_curve(
 fn list_fitted_values(
     sample: &Sample,
     rows: &[usize],
-    x: &Column,
+    x: &SampleColumn,
 ) -> Vec<(f64, PredictionInterval)> {
     let to_point = |&row: &usize| {
         let value = sample.fitted.get_value(row);
@@ -159,24 +166,27 @@ fn list_fitted_values(
     points
 }
 
+impl InputColumns<'_> {
+    fn get_x(&self) -> &SampleColumn {
+        self.columns[self.x_index]
+    }
+}
+
 impl Curve {
     /// `rows` are the sample's rows of one group, and must not be empty.
     fn new(
         model: Option<&RegressionModel>,
         sample: &Sample,
         rows: &[usize],
-        columns: &[&Column],
-        x_index: usize,
+        inputs: &InputColumns<'_>,
     ) -> Self {
         let series = sample.get_series(rows[0]);
         let is_one_series = rows.iter().all(|&row| sample.get_series(row) == series);
         Self {
             series: (is_one_series && rows.len() < sample.count_rows()).then_some(series),
             estimates: match model {
-                Some(model) => {
-                    evaluate_curve(model, sample.groups[rows[0]], rows, columns, x_index)
-                }
-                None => list_fitted_values(sample, rows, columns[x_index]),
+                Some(model) => evaluate_curve(model, sample.groups[rows[0]], rows, inputs),
+                None => list_fitted_values(sample, rows, inputs.get_x()),
             },
         }
     }
@@ -194,7 +204,7 @@ impl Curve {
 
 /// Returns the least-squares line of `y` on `x`, clamped to the range of `y`. Inputs are correlated,
 /// so a curve with the other inputs fixed at their means would not pass through its rows.
-fn fit_trend(rows: &[usize], x: &Column, y: &Column) -> impl Fn(f64) -> f64 + use<> {
+fn fit_trend(rows: &[usize], x: &SampleColumn, y: &SampleColumn) -> impl Fn(f64) -> f64 + use<> {
     let points = (rows.iter()).map(|&row| (x.get_value(row), y.get_value(row)));
     let mean = |term: &dyn Fn((f64, f64)) -> f64| {
         points.clone().map(term).sum::<f64>() / rows.len() as f64

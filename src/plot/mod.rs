@@ -10,11 +10,11 @@ mod quadratic_loss;
 mod residuals;
 mod sample;
 mod scatter;
+#[cfg(test)]
+mod tests;
 
-use std::str::FromStr;
-
-use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
 use crate::regression::{DescentReport, RegressionModel};
@@ -25,8 +25,11 @@ pub use prior::{PriorBin, PriorHistograms};
 pub use sample::Sample;
 
 /// A plot of a model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, Display, EnumString,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Plot {
     /// The training rows and the fitted curves.
     Fit,
@@ -51,20 +54,6 @@ impl Plot {
         Self::Descent,
         Self::Prior,
     ];
-}
-
-impl FromStr for Plot {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(name.into_deserializer())
-    }
-}
-
-impl std::fmt::Display for Plot {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(formatter)
-    }
 }
 
 #[derive(Clone, Debug)]

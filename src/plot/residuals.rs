@@ -3,7 +3,7 @@
 use super::draw::text::format_label;
 use super::draw::{Axis, DARK_GREY, Extent, Figure, Panel, StrokeStyle};
 use super::error::PlotError;
-use super::sample::{Column, Sample};
+use super::sample::{Sample, SampleColumn};
 
 const MAX_COLUMNS: usize = 8;
 
@@ -15,7 +15,7 @@ pub(super) fn plot_residuals(sample: &Sample, target: &str) -> Result<String, Pl
     let residual = |row| sample.residuals.get_value(row);
     let y_extent =
         Extent::from_values(rows.clone().flat_map(|row| [residual(row), -residual(row)]));
-    let build_panel = |title: &str, column: &Column| {
+    let build_panel = |title: &str, column: &SampleColumn| {
         let x_extent = Extent::from_values(rows.clone().map(|row| column.get_value(row)))?;
         let x = Axis::new_linear(title, Some(x_extent));
         let mut panel = Panel::new(x, Axis::new_linear("residual", y_extent), 104.0);

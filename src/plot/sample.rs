@@ -25,16 +25,16 @@ pub struct Sample {
     /// Each row's index into `labels`; out of range for an unlabelled series.
     pub(super) series: Vec<usize>,
     pub(super) groups: Vec<usize>,
-    pub(super) actual: Column,
-    pub(super) fitted: Column,
+    pub(super) actual: SampleColumn,
+    pub(super) fitted: SampleColumn,
     /// Stored, because `actual - fitted` would show the rounding of both.
-    pub(super) residuals: Column,
-    pub(super) columns: Vec<(String, Column)>,
+    pub(super) residuals: SampleColumn,
+    pub(super) columns: Vec<(String, SampleColumn)>,
 }
 
 /// One value for each row, or `None` where it is missing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Column(Vec<Option<f64>>);
+pub(super) struct SampleColumn(Vec<Option<f64>>);
 
 impl Sample {
     /// Subsamples `scored_rows`, which represent `total_rows` rows. `columns` has the model's inputs
@@ -52,7 +52,7 @@ impl Sample {
         let labels = find_frequent_labels(&row_labels);
         let find_series = |label| labels.iter().take_while(|&other| other != label).count();
         let collect = |get_value: &dyn Fn(&ScoredRow) -> f64| {
-            Column::from_values(&rows.iter().map(|row| get_value(row)).collect::<Vec<_>>())
+            SampleColumn::from_values(&rows.iter().map(|row| get_value(row)).collect::<Vec<_>>())
         };
         let sample_column = |&(name, values): &(&str, &[f64])| {
             let column = collect(&|row| values.get(row.row).copied().unwrap_or(f64::NAN));
@@ -74,13 +74,13 @@ impl Sample {
         self.series.len().min(self.groups.len()).min(MAX_ROWS)
     }
 
-    pub(super) fn find_column(&self, name: &str) -> Option<&Column> {
+    pub(super) fn find_column(&self, name: &str) -> Option<&SampleColumn> {
         let (_, column) = self.columns.iter().find(|column| column.0 == name)?;
         Some(column)
     }
 }
 
-impl Column {
+impl SampleColumn {
     /// Rounds the values to [`PRECISION`].
     fn from_values(values: &[f64]) -> Self {
         let extent = Extent::from_values(values.iter().copied()).unwrap_or_default();

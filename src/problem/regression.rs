@@ -58,7 +58,6 @@ impl From<SpecError> for Problem {
 impl From<FitError> for Problem {
     fn from(error: FitError) -> Self {
         match error {
-            FitError::InvalidSpec(error) => error.into(),
             FitError::NoRows => Self::new(
                 Code::TooFewRows,
                 message!(no_complete_rows: "No row has a value in every column that the model uses."),

@@ -6,7 +6,7 @@ use crate::regression::design::{ActiveTerms, FoldPartition, Terms};
 
 /// The weight of one raw term.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Coefficient {
+pub struct TermCoefficient {
     /// `None` for a shared term.
     pub group: Option<usize>,
     pub term: String,
@@ -26,8 +26,8 @@ pub(super) fn list_coefficients(
     terms: &Terms,
     active_terms: &[ActiveTerms],
     raw: &Array2<f64>,
-) -> Vec<Coefficient> {
-    let build_coefficient = |group, row, term| Coefficient {
+) -> Vec<TermCoefficient> {
+    let build_coefficient = |group, row, term| TermCoefficient {
         group,
         term: terms.format_name(term),
         value: raw[[row, term]],

@@ -58,7 +58,7 @@ impl Calibration {
     }
 
     pub fn new(rows: &[ScoredRow], groups: usize) -> Self {
-        let residuals: Vec<_> = rows.iter().filter_map(Residual::from_row).collect();
+        let residuals: Vec<_> = rows.iter().filter_map(HeldOutError::from_row).collect();
         let count = residuals.len();
         let mean_prediction =
             residuals.iter().map(|r| r.predicted.abs()).sum::<f64>() / count as f64;
@@ -92,7 +92,7 @@ impl Calibration {
         let independent_count = (count - pair_count) as f64;
         let quantile_level =
             ((TARGET_COVERAGE * (independent_count + 1.0)).ceil() / independent_count).min(1.0);
-        let quantile = |measure: &dyn Fn(&Residual) -> f64| {
+        let quantile = |measure: &dyn Fn(&HeldOutError) -> f64| {
             let mut values: Vec<_> = residuals.iter().map(measure).collect();
             let rank = ((quantile_level * count as f64).round() as usize).clamp(1, count);
             *values.select_nth_unstable_by(rank - 1, f64::total_cmp).1
@@ -118,13 +118,13 @@ impl Calibration {
     }
 }
 
-struct Residual {
+struct HeldOutError {
     group: usize,
     predicted: f64,
     abs_error: f64,
 }
 
-impl Residual {
+impl HeldOutError {
     fn from_row(row: &ScoredRow) -> Option<Self> {
         let predicted = row.held_out?;
         Some(Self {
@@ -144,7 +144,7 @@ struct ErrorModel {
 }
 
 impl ErrorModel {
-    fn new(residuals: &[Residual], groups: usize, growth: ErrorScale) -> Self {
+    fn new(residuals: &[HeldOutError], groups: usize, growth: ErrorScale) -> Self {
         let mut groups = vec![(0.0, 0.0); groups];
         for residual in residuals {
             let (sum, count) = &mut groups[residual.group];
@@ -164,19 +164,19 @@ impl ErrorModel {
     }
 
     /// Returns the expected absolute error of `residual`, estimated from the other residuals.
-    fn estimate_abs_error(&self, residual: &Residual) -> f64 {
+    fn estimate_abs_error(&self, residual: &HeldOutError) -> f64 {
         let (sum, count) = self.groups[residual.group];
         let growth = self.growth.evaluate(residual.predicted);
         (growth * self.compute_factor((sum - residual.abs_error / growth, count - 1.0)))
             .max(f64::MIN_POSITIVE)
     }
 
-    fn compute_score(&self, residual: &Residual) -> f64 {
+    fn compute_score(&self, residual: &HeldOutError) -> f64 {
         residual.abs_error / self.estimate_abs_error(residual)
     }
 
     /// Assumes Laplace-distributed residuals.
-    fn compute_negative_log_likelihood(&self, residuals: &[Residual]) -> f64 {
+    fn compute_negative_log_likelihood(&self, residuals: &[HeldOutError]) -> f64 {
         let compute_term = |residual| {
             let expected = self.estimate_abs_error(residual);
             expected.ln() + residual.abs_error / expected

@@ -55,8 +55,6 @@ impl SpecError {
 /// The reason that a spec cannot be fitted to the data.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum FitError {
-    #[error(transparent)]
-    InvalidSpec(#[from] SpecError),
     #[error("no complete row")]
     NoRows,
     #[error("{row_count} rows are fewer than the minimum of {min_rows}")]

@@ -3,16 +3,16 @@
 use std::sync::atomic::AtomicBool;
 
 use crate::regression::coefficients::{
-    Coefficient, ReducedGroup, list_coefficients, list_reduced_groups,
+    ReducedGroup, TermCoefficient, list_coefficients, list_reduced_groups,
 };
 use crate::regression::conformal::Calibration;
 use crate::regression::data::TrainingData;
 use crate::regression::design::{ActiveTerms, Basis, FoldPartition, SufficientStatistics};
 use crate::regression::error::FitError;
 use crate::regression::metrics::{MetricsAccumulator, RegressionMetrics};
-use crate::regression::model::RegressionModel;
+use crate::regression::model::{GroupWeights, RegressionModel};
 use crate::regression::outliers::{OutlierDetector, rank_outliers};
-use crate::regression::scoring::{ScoredRow, Scorer};
+use crate::regression::scoring::{RowScorer, ScoredRow};
 use crate::regression::selection::CandidateScore;
 use crate::regression::solver::{
     AdaptiveStatistics, DescentReport, Solution, find_redundant_terms, resolve_iterations,
@@ -52,7 +52,7 @@ pub struct FitSummary {
     pub model: RegressionModel,
     /// The spec, with the selected λ and the resolved descent settings.
     pub spec: Spec,
-    pub coefficients: Vec<Coefficient>,
+    pub coefficients: Vec<TermCoefficient>,
     pub descent: Option<DescentReport>,
     pub reduced_groups: Vec<ReducedGroup>,
     /// Linear combinations of earlier terms, each with its group unless it is shared.
@@ -107,7 +107,7 @@ impl<'a> GridSearch<'a> {
             .map(|settings| resolve_iterations(validated, settings, &partition))
             .transpose()?;
         let basis = Basis::new(terms, &partition)?;
-        let statistics = AdaptiveStatistics::new(&partition, &basis, spec.standardize)?;
+        let statistics = AdaptiveStatistics::new(&partition, &basis)?;
         let active_terms = statistics.run_with_fallback(
             SufficientStatistics::list_active_terms,
             SufficientStatistics::list_active_terms,
@@ -136,7 +136,7 @@ impl<'a> GridSearch<'a> {
         }
         drop(statistics);
         let solutions: Vec<_> = solved.iter().map(|(solution, _)| solution).collect();
-        let accumulators = Scorer {
+        let accumulators = RowScorer {
             partition: &partition,
             basis: &basis,
         }
@@ -219,8 +219,10 @@ impl<'a> GridSearch<'a> {
         RegressionModel::new(
             &self.basis,
             &self.partition,
-            &self.active_terms,
-            &result.solution.fitted,
+            GroupWeights {
+                active_terms: &self.active_terms,
+                weights: &result.solution.fitted,
+            },
             calibration,
         )
     }
@@ -237,7 +239,7 @@ impl<'a> GridSearch<'a> {
             ..
         } = self;
         let (best, terms) = (self.best_result(), &basis.terms);
-        let scorer = Scorer { partition, basis };
+        let scorer = RowScorer { partition, basis };
         let sample = scorer.score_sample(&best.solution, MAX_CALIBRATION_ROWS)?;
         let (calibration, detector) = rayon::join(
             || Calibration::new(&sample, active_terms.len()),

@@ -21,12 +21,13 @@ mod selection;
 mod simd;
 mod solver;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod validation;
 
-pub use coefficients::{Coefficient, ReducedGroup};
+pub use coefficients::ReducedGroup;
 pub use conformal::{MIN_CALIBRATION_ROWS, TARGET_COVERAGE};
 pub use data::{NO_GROUP, TrainingData};
-pub use design::MAX_LEAVE_ONE_OUT_ROWS;
 pub use error::{FitError, InvalidModel, SpecError};
 pub use grid_search::{FitSummary, GridSearch, LambdaResult};
 pub use metrics::{MetricsAccumulator, RegressionMetrics};
@@ -36,5 +37,5 @@ pub use sampling::{hash_integer, sample_indices};
 pub use scoring::ScoredRow;
 pub use selection::{CandidateScore, select_candidate};
 pub use solver::{DescentReport, LossSurface, TracePoint};
-pub use spec::{Auto, BaseModel, DescentSettings, Lambda, OutlierPolicy, Solver, Spec};
+pub use spec::{Auto, BaseModel, Lambda, OutlierPolicy, Solver, Spec};
 pub use validation::{FitLimits, ValidatedSpec};

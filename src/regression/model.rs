@@ -43,6 +43,12 @@ struct FittedPolynomial {
     weights: Vec<f64>,
 }
 
+/// The fitted weights, by group and term, with the terms that each group uses.
+pub(super) struct GroupWeights<'a> {
+    pub active_terms: &'a [ActiveTerms],
+    pub weights: &'a Array2<f64>,
+}
+
 /// A prediction with the interval `value ± margin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PredictionInterval {
@@ -134,8 +140,10 @@ impl RegressionModel {
     pub(super) fn new(
         basis: &Basis,
         partition: &FoldPartition<'_>,
-        active_terms: &[ActiveTerms],
-        weights: &Array2<f64>,
+        GroupWeights {
+            active_terms,
+            weights,
+        }: GroupWeights<'_>,
         calibration: &Calibration,
     ) -> Self {
         let terms = &basis.terms;
@@ -178,8 +186,7 @@ impl RegressionModel {
     }
 
     /// Returns the point prediction, or `None` if `group` or an input does not exist.
-    #[inline]
-    pub fn predict_value(&self, group: usize, inputs: &[f64]) -> Option<f64> {
+    pub(super) fn predict_value(&self, group: usize, inputs: &[f64]) -> Option<f64> {
         let group_model = self.groups.get(group)?;
         self.iter_polynomials(group_model)
             .try_fold(group_model.constant, |sum, c| {
@@ -188,7 +195,6 @@ impl RegressionModel {
     }
 
     /// Returns `None` if `group` or an input does not exist, or if the result overflows.
-    #[inline(always)]
     pub fn predict_interval(&self, group: usize, inputs: &[f64]) -> Option<PredictionInterval> {
         let (group_model, value) = (self.groups.get(group)?, self.predict_value(group, inputs)?);
         let growth = self.growth.evaluate(value);

@@ -61,7 +61,6 @@ impl OutlierDetector {
         }
     }
 
-    #[inline]
     pub fn is_outlier(&self, group: usize, actual: f64, held_out: f64) -> bool {
         let threshold = self.thresholds[group];
         Deviation::new(actual, held_out).exceeds(threshold)

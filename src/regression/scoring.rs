@@ -21,12 +21,12 @@ pub struct ScoredRow {
     pub held_out: Option<f64>,
 }
 
-pub(super) struct Scorer<'a> {
+pub(super) struct RowScorer<'a> {
     pub partition: &'a FoldPartition<'a>,
     pub basis: &'a Basis,
 }
 
-impl Scorer<'_> {
+impl RowScorer<'_> {
     /// Returns the training and validation accumulators of each solution, from one pass.
     pub fn accumulate_metrics(
         &self,

@@ -23,10 +23,10 @@ pub struct Axis {
     pub(super) title: String,
     /// The range of the values; on a logarithmic scale, of their logarithms.
     pub extent: Extent,
-    scale: Scale,
+    scale: AxisScale,
 }
 
-enum Scale {
+enum AxisScale {
     Linear,
     /// Zero is drawn before an axis break.
     Logarithmic {
@@ -50,7 +50,7 @@ impl Axis {
         Self {
             title: title.to_owned(),
             extent,
-            scale: Scale::Linear,
+            scale: AxisScale::Linear,
         }
     }
 
@@ -64,7 +64,7 @@ impl Axis {
         Self {
             title: format!("{title} (log scale)"),
             extent: exponents.with_margin(margin).with_padding(PADDING),
-            scale: Scale::Logarithmic { has_zero },
+            scale: AxisScale::Logarithmic { has_zero },
         }
     }
 
@@ -83,13 +83,13 @@ impl Axis {
         Self {
             title: title.to_owned(),
             extent: Extent { low, high },
-            scale: Scale::Categorical(labels),
+            scale: AxisScale::Categorical(labels),
         }
     }
 
-    pub(super) fn get_categories(&self) -> &[String] {
+    pub fn get_categories(&self) -> &[String] {
         match &self.scale {
-            Scale::Categorical(labels) => labels,
+            AxisScale::Categorical(labels) => labels,
             _ => &[],
         }
     }
@@ -98,17 +98,17 @@ impl Axis {
     pub(super) fn locate_value(&self, value: f64) -> f64 {
         let log_position = || self.extent.normalize_value(value.log10());
         match self.scale {
-            Scale::Linear | Scale::Categorical(_) => self.extent.normalize_value(value),
-            Scale::Logarithmic { has_zero: false } => log_position(),
-            Scale::Logarithmic { has_zero: true } if value <= 0.0 => ZERO_POSITION,
-            Scale::Logarithmic { has_zero: true } => {
+            AxisScale::Linear | AxisScale::Categorical(_) => self.extent.normalize_value(value),
+            AxisScale::Logarithmic { has_zero: false } => log_position(),
+            AxisScale::Logarithmic { has_zero: true } if value <= 0.0 => ZERO_POSITION,
+            AxisScale::Logarithmic { has_zero: true } => {
                 LOG_START_POSITION + (1.0 - LOG_START_POSITION) * log_position()
             }
         }
     }
 
     pub(super) fn locate_break(&self) -> Option<f64> {
-        matches!(self.scale, Scale::Logarithmic { has_zero: true })
+        matches!(self.scale, AxisScale::Logarithmic { has_zero: true })
             .then_some(ZERO_POSITION.midpoint(LOG_START_POSITION) + 0.02)
     }
 
@@ -130,11 +130,11 @@ impl Axis {
 
     fn build_ticks(&self, max_count: usize) -> Vec<Tick> {
         let values = match &self.scale {
-            Scale::Linear => choose_linear_ticks(self.extent, max_count),
-            Scale::Logarithmic { has_zero } => (has_zero.then_some(0.0).into_iter())
+            AxisScale::Linear => choose_linear_ticks(self.extent, max_count),
+            AxisScale::Logarithmic { has_zero } => (has_zero.then_some(0.0).into_iter())
                 .chain(choose_log_ticks(self.extent, max_count))
                 .collect(),
-            Scale::Categorical(labels) => {
+            AxisScale::Categorical(labels) => {
                 let positions = (0..).map(|index| self.locate_value(f64::from(index)));
                 return positions.zip(labels.iter().cloned()).collect();
             }

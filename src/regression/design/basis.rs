@@ -30,14 +30,14 @@ pub struct Scale {
 }
 
 #[derive(Clone, Copy)]
-struct Extent {
+struct ValueStatistics {
     low: f64,
     high: f64,
     sum: f64,
     rows: usize,
 }
 
-impl Extent {
+impl ValueStatistics {
     const EMPTY: Self = Self {
         low: f64::INFINITY,
         high: f64::NEG_INFINITY,
@@ -79,9 +79,9 @@ impl Extent {
     }
 
     /// Centres only if there is an intercept to absorb the shift.
-    fn to_scale(self, intercept: bool, distinct_count: usize) -> Scale {
+    fn to_scale(self, terms: &Terms, distinct_count: usize) -> Scale {
         let Self { low, high, .. } = self;
-        let centre = if intercept {
+        let centre = if terms.intercept {
             (self.sum / self.rows as f64).max(low).min(high)
         } else {
             0.0
@@ -139,28 +139,30 @@ pub struct Basis {
 impl Basis {
     /// Computes per-group scales from each group's rows, and shared scales from all rows.
     pub fn new(terms: &Terms, partition: &FoldPartition<'_>) -> Result<Self, FitError> {
-        let extents: Vec<Vec<Extent>> = partition.map_reduce_cells(
+        let extents: Vec<Vec<ValueStatistics>> = partition.map_reduce_cells(
             |_, rows| {
                 partition
                     .inputs
                     .iter()
-                    .map(|input| Extent::from_values(&input[rows.clone()]))
+                    .map(|input| ValueStatistics::from_values(&input[rows.clone()]))
                     .collect()
             },
-            |a: Vec<Extent>, b| a.into_iter().zip(b).map(|(a, b)| a.merge(b)).collect(),
+            |a: Vec<ValueStatistics>, b| a.into_iter().zip(b).map(|(a, b)| a.merge(b)).collect(),
         )?;
-        let build_scales =
-            |polynomials: &[Polynomial], cells: &[Vec<Extent>], distinct_count| -> Vec<Scale> {
-                let extent = |input| {
-                    cells
-                        .iter()
-                        .fold(Extent::EMPTY, |total, c| total.merge(c[input]))
-                };
-                polynomials
+        let build_scales = |polynomials: &[Polynomial],
+                            cells: &[Vec<ValueStatistics>],
+                            distinct_count|
+         -> Vec<Scale> {
+            let extent = |input| {
+                cells
                     .iter()
-                    .map(|p| extent(p.input).to_scale(terms.intercept, distinct_count))
-                    .collect()
+                    .fold(ValueStatistics::EMPTY, |total, c| total.merge(c[input]))
             };
+            polynomials
+                .iter()
+                .map(|p| extent(p.input).to_scale(terms, distinct_count))
+                .collect()
+        };
         let per_group = partition.groups.iter().map(|g| {
             build_scales(
                 &terms.per_group,

@@ -19,7 +19,7 @@ const FOLD_COUNT: usize = 5;
 const CHUNK_ROWS: usize = 16_384;
 
 /// The rows that one group has in one fold.
-pub struct Cell {
+pub struct FoldCell {
     pub group: usize,
     pub fold: usize,
     pub rows: Range<usize>,
@@ -38,7 +38,7 @@ pub struct FoldPartition<'a> {
     pub target: Vec<f64>,
     /// Each row's index in the [`TrainingData`].
     pub source_rows: Vec<u32>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<FoldCell>,
     pub groups: Vec<Group>,
     /// The cells of each fold, in order of group.
     pub folds: Vec<Vec<usize>>,
@@ -68,14 +68,14 @@ impl<'a> FoldPartition<'a> {
                 FOLD_COUNT
             }
         ];
-        let (mut cells, mut groups, mut start) = (Vec::<Cell>::new(), Vec::new(), 0);
+        let (mut cells, mut groups, mut start) = (Vec::<FoldCell>::new(), Vec::new(), 0);
         for (group, &size) in sizes.iter().enumerate() {
             let (first_cell, first_row) = (cells.len(), start);
             for slot in 0..size.min(folds.len()) {
                 let fold = (first_row + slot) % folds.len();
                 let end = start + (size - slot).div_ceil(folds.len());
                 folds[fold].push(cells.len());
-                cells.push(Cell {
+                cells.push(FoldCell {
                     group,
                     fold,
                     rows: start..end,
@@ -129,7 +129,7 @@ impl<'a> FoldPartition<'a> {
     }
 
     /// Returns whether the cell's group has rows in another fold.
-    pub fn can_validate(&self, cell: &Cell) -> bool {
+    pub fn can_validate(&self, cell: &FoldCell) -> bool {
         self.groups[cell.group].distinct_count > cell.distinct_count
     }
 
@@ -165,7 +165,7 @@ impl<'a> FoldPartition<'a> {
         map: impl Fn(usize, Range<usize>) -> S + Sync,
         merge: impl Fn(S, S) -> S + Sync,
     ) -> Result<Vec<S>, FitError> {
-        let reduce_cell = |(index, cell): (usize, &Cell)| {
+        let reduce_cell = |(index, cell): (usize, &FoldCell)| {
             let chunks: Vec<_> = split_range(cell.rows.clone(), CHUNK_ROWS).collect();
             let results: Vec<_> = chunks
                 .into_par_iter()
@@ -220,7 +220,7 @@ fn scatter<T: Clone + Default>(
 impl Group {
     /// Returns the position of the group's row of this `rank`. Each round assigns one row to each
     /// cell, starting at a hashed offset, so that periodic data does not alias with the folds.
-    fn assign_position(&self, rank: u32, cells: &[Cell]) -> u32 {
+    fn assign_position(&self, rank: u32, cells: &[FoldCell]) -> u32 {
         let cell_count = self.cells.len() as u32;
         let (round, offset) = (rank / cell_count, rank % cell_count);
         let slot_count = cell_count.min(self.distinct_count as u32 - round * cell_count);

@@ -41,11 +41,7 @@ pub struct SufficientStatistics<'a, T> {
 }
 
 impl<'a, T: Scalar> SufficientStatistics<'a, T> {
-    pub fn new(
-        partition: &'a FoldPartition<'a>,
-        basis: &'a Basis,
-        standardize: bool,
-    ) -> Result<Self, FitError> {
+    pub fn new(partition: &'a FoldPartition<'a>, basis: &'a Basis) -> Result<Self, FitError> {
         let terms = &basis.terms;
         let cells = partition.map_reduce_cells(
             |cell, rows| compute_gram(partition, basis, partition.cells[cell].group, rows),
@@ -54,7 +50,7 @@ impl<'a, T: Scalar> SufficientStatistics<'a, T> {
         let zero = || GramMatrix::<T>::zeros((terms.count + 1, terms.count + 1));
         let with_penalty = |group, gram: GramMatrix<T>, penalised: Range<usize>| {
             let to_raw = basis.build_to_raw(group);
-            let units = match standardize {
+            let units = match terms.standardize {
                 true => compute_standard_deviations(
                     &gram,
                     &basis.build_from_raw(group),

@@ -19,6 +19,8 @@ pub struct Polynomial {
 pub struct Terms {
     pub inputs: Vec<String>,
     pub intercept: bool,
+    /// Whether the penalty applies to terms scaled to unit variance.
+    pub standardize: bool,
     pub per_group: Vec<Polynomial>,
     pub shared: Vec<Polynomial>,
     /// The number of per-group terms, including the constant.
@@ -52,6 +54,7 @@ impl Terms {
         Self {
             inputs,
             intercept: spec.intercept,
+            standardize: spec.standardize,
             per_group,
             shared,
             group_term_count,

@@ -13,16 +13,17 @@ use crate::regression::error::FitError;
 use crate::regression::spec::Solver;
 
 /// Returns the weights for `lambda` on all rows and without each fold, and a descent's report.
+/// `iterations` is `None` for the exact solver.
 pub fn solve_lambda(
     statistics: &AdaptiveStatistics<'_>,
     solver: &Solver,
     lambda: f64,
     iterations: Option<u64>,
 ) -> Result<(Solution, Option<DescentReport>), FitError> {
-    if let Some((settings, iterations)) = solver.descent_settings().zip(iterations) {
+    if let Some(iterations) = iterations {
         let (solution, report) = statistics.run_precise_if_small(
-            |fast| descent::run_descent(fast, lambda, solver, settings, iterations),
-            |precise| descent::run_descent(precise, lambda, solver, settings, iterations),
+            |fast| descent::run_descent(fast, lambda, solver, iterations),
+            |precise| descent::run_descent(precise, lambda, solver, iterations),
         )?;
         return Ok((solution, Some(report)));
     }

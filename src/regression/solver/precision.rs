@@ -14,22 +14,16 @@ use crate::regression::scalar::SolverError;
 pub struct AdaptiveStatistics<'a> {
     partition: &'a FoldPartition<'a>,
     basis: &'a Basis,
-    standardize: bool,
     fast: SufficientStatistics<'a, f64>,
     precise: OnceCell<Result<SufficientStatistics<'a, TwoFloat>, FitError>>,
 }
 
 impl<'a> AdaptiveStatistics<'a> {
-    pub fn new(
-        partition: &'a FoldPartition<'a>,
-        basis: &'a Basis,
-        standardize: bool,
-    ) -> Result<Self, FitError> {
-        let fast = SufficientStatistics::new(partition, basis, standardize)?;
+    pub fn new(partition: &'a FoldPartition<'a>, basis: &'a Basis) -> Result<Self, FitError> {
+        let fast = SufficientStatistics::new(partition, basis)?;
         Ok(Self {
             partition,
             basis,
-            standardize,
             fast,
             precise: OnceCell::new(),
         })
@@ -64,8 +58,7 @@ impl<'a> AdaptiveStatistics<'a> {
     ) -> Result<R, FitError> {
         let result = match fast(&self.fast) {
             Err(SolverError::NeedsPrecision) => {
-                let compute =
-                    || SufficientStatistics::new(self.partition, self.basis, self.standardize);
+                let compute = || SufficientStatistics::new(self.partition, self.basis);
                 precise(
                     self.precise
                         .get_or_init(compute)

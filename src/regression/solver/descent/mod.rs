@@ -8,7 +8,7 @@ mod report;
 use ndarray::{Array2, aview1};
 
 use self::objective::Objective;
-use self::optimizer::{Method, Optimizer};
+use self::optimizer::{DescentMethod, Optimizer};
 use crate::regression::design::{FoldPartition, SufficientStatistics};
 use crate::regression::error::FitError;
 use crate::regression::scalar::{Scalar, SolverError};
@@ -48,12 +48,12 @@ pub fn run_descent<T: Scalar>(
     statistics: &SufficientStatistics<'_, T>,
     lambda: f64,
     solver: &Solver,
-    settings: &DescentSettings,
     iterations: u64,
 ) -> Result<(Solution, DescentReport), SolverError> {
+    let settings = solver.descent_settings().cloned().unwrap_or_default();
     let method = match solver {
-        Solver::Adagrad(_) => Method::Adagrad,
-        _ => Method::GradientDescent,
+        Solver::Adagrad(_) => DescentMethod::Adagrad,
+        _ => DescentMethod::GradientDescent,
     };
     let objective = Objective::new(statistics, lambda, &[])?;
     let stable_rate = method.compute_stable_rate(&objective);

@@ -13,12 +13,12 @@ const GRADIENT_TOLERANCE: f64 = 1e-12;
 const CHECKPOINT_SPACING: u64 = 24;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Method {
+pub enum DescentMethod {
     GradientDescent,
     Adagrad,
 }
 
-impl Method {
+impl DescentMethod {
     pub fn compute_stable_rate<T: Scalar>(self, objective: &Objective<'_, T>) -> f64 {
         let learning_rate = match self {
             // Half of the rate at which the direction of maximum curvature diverges.
@@ -43,7 +43,7 @@ impl Method {
 }
 
 pub struct Optimizer<'a> {
-    pub method: Method,
+    pub method: DescentMethod,
     pub learning_rate: f64,
     pub stable_rate: f64,
     pub iterations: u64,
@@ -71,7 +71,7 @@ impl Optimizer<'_> {
             let loss = objective.compute_loss(&point, &gradient);
             let gradient_norm = compute_norm(&gradient);
             // At a stable rate, gradient descent never increases the gradient norm of a quadratic.
-            let has_diverged = self.method == Method::GradientDescent
+            let has_diverged = self.method == DescentMethod::GradientDescent
                 && self.learning_rate > self.stable_rate
                 && gradient_norm > min_gradient_norm + 1e3 * compute_norm(&tolerances);
             if has_diverged || !loss.is_finite() {
@@ -126,8 +126,8 @@ impl Optimizer<'_> {
     fn take_step(&self, point: &mut [f64], gradient: &[f64], squares: &mut [f64]) {
         for ((parameter, derivative), squares) in point.iter_mut().zip(gradient).zip(squares) {
             *parameter -= match self.method {
-                Method::GradientDescent => self.learning_rate * derivative,
-                Method::Adagrad => {
+                DescentMethod::GradientDescent => self.learning_rate * derivative,
+                DescentMethod::Adagrad => {
                     *squares += derivative * derivative;
                     if *squares > 0.0 {
                         self.learning_rate * derivative / squares.sqrt()

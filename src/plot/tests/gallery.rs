@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use evocp::plot::Plot;
-use evocp::regression::Spec;
+use crate::plot::Plot;
+use crate::regression::Spec;
 use serde_json::{Value, json};
 
-use crate::fixtures::{COLUMNS, Model, Table, build_spec, build_species_spec, list_degree_specs};
-use crate::parser::ParsedPlot;
+use super::fixtures::{COLUMNS, Model, Table, build_spec, build_species_spec, list_degree_specs};
+use super::parser::ParsedPlot;
 
 fn read_lecture_table(name: &str) -> Table {
     let directory = std::env::var("EVOCP_TEST_REFERENCE").unwrap();
@@ -46,7 +46,7 @@ fn list_presets() -> Vec<(&'static str, Spec)> {
 }
 
 fn write_plots(name: &str, model: &Model, plots: &[Plot]) {
-    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plots");
+    let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tmp/plots");
     std::fs::create_dir_all(&directory).unwrap();
     for &plot in plots {
         let svg = model.render_plot(plot).unwrap();

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
+use crate::regression::design::MAX_LEAVE_ONE_OUT_ROWS;
 use approx::assert_relative_eq;
-use evocp::regression::MAX_LEAVE_ONE_OUT_ROWS;
 use proptest::prelude::*;
 
-use crate::dense::DenseFit;
-use crate::fixtures::{TestCase, build_linear_spec, build_seeded_config, generate_cases};
+use super::dense::DenseFit;
+use super::fixtures::{TestCase, build_linear_spec, build_seeded_config, generate_cases};
 
 #[track_caller]
 fn assert_close(actual: f64, dense: f64) {
@@ -121,7 +121,7 @@ fn distributes_periodic_rows_over_all_folds() {
 
 #[test]
 fn solves_ill_conditioned_data_in_double_double() {
-    let spec = evocp::regression::Spec {
+    let spec = crate::regression::Spec {
         shared: [("b".to_owned(), 1)].into(),
         ..build_linear_spec()
     };

@@ -1,14 +1,14 @@
 //! Any values and choose_value text give a well-formed plot of bounded size, which `ParsedPlot::parse` checks.
 
-use evocp::plot::{CandidateErrors, Plot, PlotError, PriorBin, PriorHistograms, Sample};
-use evocp::regression::{ScoredRow, TracePoint};
+use crate::plot::{CandidateErrors, Plot, PlotError, PriorBin, PriorHistograms, Sample};
+use crate::regression::{ScoredRow, TracePoint};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
-use crate::fixtures::{Model, Table, build_species_spec, train_with_all_plots};
-use crate::parser::Mark;
+use super::fixtures::{Model, Table, build_species_spec, train_with_all_plots};
+use super::parser::Mark;
 
 const EXTREMES: [f64; 14] = [
     0.0,

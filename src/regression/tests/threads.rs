@@ -1,6 +1,6 @@
-use evocp::regression::Spec;
+use crate::regression::Spec;
 
-use crate::fixtures::{TestCase, build_linear_spec};
+use super::fixtures::{TestCase, build_linear_spec};
 
 #[test]
 fn result_is_independent_of_thread_count() {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
-use evocp::plot::{
+use crate::plot::{
     CandidateErrors, Plot, PlotError, PlotInput, PriorHistograms, Sample, list_plots, render_plot,
 };
-use evocp::regression::{
+use crate::regression::{
     DescentReport, FitError, FitLimits, GridSearch, RegressionModel, Spec, TrainingData,
     ValidatedSpec, select_candidate,
 };
@@ -14,7 +14,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
-use crate::parser::ParsedPlot;
+use super::parser::ParsedPlot;
 
 pub const COLUMNS: [&str; 5] = ["cp", "hp", "height", "weight", "cp_new"];
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use evocp::regression::{
+use crate::regression::{
     FitLimits, FitSummary, GridSearch, Lambda, LambdaResult, OutlierPolicy, Solver, Spec,
     TrainingData, ValidatedSpec,
 };

@@ -1,7 +1,7 @@
+use crate::regression::spec::{DescentSettings, Solver, Spec};
 use approx::assert_relative_eq;
-use evocp::regression::{DescentSettings, Solver, Spec};
 
-use crate::fixtures::{TestCase, build_linear_spec};
+use super::fixtures::{TestCase, build_linear_spec};
 
 fn with_solver(case: &TestCase, solver: Solver) -> TestCase {
     TestCase {

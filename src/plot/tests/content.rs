@@ -1,13 +1,13 @@
 //! Each plot draws the expected values at the expected coordinates.
 
+use crate::plot::{Plot, PlotError, PriorBin, PriorHistograms};
 use approx::assert_abs_diff_eq;
-use evocp::plot::{Plot, PlotError, PriorBin, PriorHistograms};
 use serde_json::json;
 
-use crate::fixtures::{
+use super::fixtures::{
     Model, Table, build_spec, build_species_spec, list_degree_specs, train_with_all_plots,
 };
-use crate::parser::Mark;
+use super::parser::Mark;
 
 /// Returns rows of 2·cp and of 3·cp + 10, ± 4, with no height and one weight missing.
 fn build_two_line_table() -> Table {

@@ -2,7 +2,7 @@
 
 use ndarray::Array1;
 
-use crate::fixtures::TestCase;
+use super::fixtures::TestCase;
 
 /// A column of the dense matrix. A `power` of 0 is an intercept.
 #[derive(Clone, Debug)]

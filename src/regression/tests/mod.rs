@@ -1,7 +1,5 @@
 //! Compares the regression with brute-force reference implementations.
 
-#![cfg(test)]
-
 mod cross_validation;
 mod dense;
 mod descent;
