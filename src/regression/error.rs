@@ -53,24 +53,26 @@ impl SpecError {
 }
 
 /// The reason that a spec cannot be fitted to the data.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum FitError {
-    #[error("no complete row")]
     NoRows,
-    #[error("{row_count} rows are fewer than the minimum of {min_rows}")]
-    TooFewRows { row_count: usize, min_rows: usize },
-    #[error("{sum_count} sums exceed the limit of {limit}")]
-    TooManySums { sum_count: usize, limit: usize },
-    #[error("{iterations} iterations exceed the limit of {limit}")]
-    TooManyIterations { iterations: u64, limit: u64 },
-    #[error("diverged at learning rate {learning_rate}")]
+    TooFewRows {
+        row_count: usize,
+        min_rows: usize,
+    },
+    TooManySums {
+        sum_count: usize,
+        limit: usize,
+    },
+    TooManyIterations {
+        iterations: u64,
+        limit: u64,
+    },
     Diverged {
         learning_rate: f64,
         stable_rate: f64,
     },
-    #[error("numeric overflow")]
     Overflow,
-    #[error("cancelled")]
     Cancelled,
 }
 

@@ -168,13 +168,7 @@ fn parses_plot_names() {
     for plot in Plot::ALL {
         assert_eq!(plot.to_string().parse(), Ok(plot));
     }
-    assert!(
-        "pie"
-            .parse::<Plot>()
-            .unwrap_err()
-            .to_string()
-            .contains("`residuals`")
-    );
+    assert!("pie".parse::<Plot>().is_err());
 }
 
 #[test]

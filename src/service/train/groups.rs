@@ -105,29 +105,18 @@ impl RowGroups {
 
     /// Returns at most `max_count` rows of each group, spread evenly over the file.
     pub fn sample_rows(&self, max_count: usize) -> Vec<Vec<usize>> {
-        // Each sample holds ranks within its group, which are replaced by rows from left to right.
-        let mut samples: Vec<Vec<_>> = self
-            .sizes
-            .iter()
-            .map(|&size| sample_indices(size, max_count).collect())
-            .collect();
-        let get_rank =
-            |sample: &[usize], index: usize| sample.get(index).map_or(usize::MAX, |&rank| rank);
-        // For each group: its rows so far, the next rank to sample, and the index of that rank.
-        let mut cursors: Vec<_> = samples
-            .iter()
-            .map(|sample| (0, get_rank(sample, 0), 0))
+        let mut samples = vec![Vec::new(); self.sizes.len()];
+        // For each group: the rank of its next row, and the ranks that remain to be sampled.
+        let mut cursors: Vec<_> = (self.sizes.iter())
+            .map(|&size| (0, sample_indices(size, max_count).peekable()))
             .collect();
         for (row, &group) in self.group_by_row.iter().enumerate() {
-            let Some((rank, next_rank, index)) = cursors.get_mut(group as usize) else {
-                continue;
-            };
-            if rank == next_rank {
-                samples[group as usize][*index] = row;
-                *index += 1;
-                *next_rank = get_rank(&samples[group as usize], *index);
+            if let Some((rank, sampled_ranks)) = cursors.get_mut(group as usize) {
+                if sampled_ranks.next_if_eq(rank).is_some() {
+                    samples[group as usize].push(row);
+                }
+                *rank += 1;
             }
-            *rank += 1;
         }
         samples
     }
