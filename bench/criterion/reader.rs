@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, hint::black_box, time::Duration};
 use bytes::Bytes;
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use evocp::dataset::{
-    Aliases, Field, FieldKind, JsonObject, Limits, OutputCell, RowSource, Schema,
+    Aliases, Field, FieldKind, OutputCell, ReadLimits, Records, RowSource, Schema,
 };
 use foldhash::HashMap;
 use rand::{RngExt, SeedableRng};
@@ -25,7 +25,7 @@ fn build_schema() -> Schema {
     let aliases: Aliases = settings["aliases"].clone().try_into().unwrap();
     let kind = |name: &str| match name {
         "species" => FieldKind::Text,
-        "cp" | "hp" | "cp_new" => FieldKind::Integer,
+        "cp" | "hp" | "cp_new" => FieldKind::Integer { max: 9_999 },
         _ => FieldKind::Number,
     };
     let fields = settings["aliases"]
@@ -33,7 +33,7 @@ fn build_schema() -> Schema {
         .unwrap()
         .keys()
         .map(|name| Field::new_optional(name, kind(name)));
-    let limits = Limits {
+    let limits = ReadLimits {
         bytes: 256 << 20,
         rows: 10 * MILLION,
         columns: 1000,
@@ -184,8 +184,8 @@ fn bench_small_inputs(criterion: &mut Criterion) {
     let object = r#"{"species":"Pidgey","cp":388}"#;
     criterion.bench_function("json object", |bench| {
         bench.iter(|| {
-            let object = JsonObject::parse(black_box(object), &schema).unwrap();
-            black_box(fields.map(|field| object.as_record().get_cell(field)));
+            let object = Records::from_json_object(black_box(object), &schema).unwrap();
+            black_box(fields.map(|field| object.get(0).unwrap().get_cell(field)));
         })
     });
     let array = format!("[{}]", vec![object; 10_000].join(","));

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use evocp::dataset::{Cell, FileFormat, JsonObject, OutputCell, Record, RowSource, Table};
+use evocp::dataset::{Cell, FileFormat, OutputCell, Record, Records, RowSource, Table};
 use evocp_fuzz::{SCHEMA, stream_csv};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
@@ -54,7 +54,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             .read_records(&SCHEMA)
             .map(|records| format_rows(records.get_table()));
     }
-    _ = JsonObject::parse(text, &SCHEMA).map(|object| format_cells(object.as_record()));
+    _ = Records::from_json_object(text, &SCHEMA).map(|object| format_rows(object.get_table()));
 });
 
 fn format_rows(table: &Table) -> Vec<(u64, Result<Vec<String>, String>)> {

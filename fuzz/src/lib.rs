@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bytes::Bytes;
 use evocp::config::{Settings, SettingsBuilder};
-use evocp::dataset::{Field, FieldKind, OutputColumn, RowSource, Schema};
+use evocp::dataset::{Field, FieldKind, RowSource, Schema};
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let limits = [
@@ -28,21 +28,15 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
 pub const CP: usize = 0;
 pub const WEIGHT: usize = 1;
 
-const OUTPUT_COLUMNS: [OutputColumn; 2] = [
-    OutputColumn::new_distinctive(&["weight", "raw"]),
-    OutputColumn::new_generic(&["error"]),
-];
-
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let fields = [
-        Field::new_required("cp", FieldKind::Integer),
+        Field::new_required("cp", FieldKind::Integer { max: 9_999 }),
         Field::new_optional("weight", FieldKind::Number),
         Field::new_optional("height", FieldKind::Number),
         Field::new_optional("species", FieldKind::Text),
     ];
     let limits = SETTINGS.limits.to_prediction_limits();
     Schema::new(fields, &SETTINGS.aliases, &BTreeMap::new(), limits)
-        .with_output_columns(&OUTPUT_COLUMNS)
 });
 
 pub fn stream_csv(file: &[u8], chunk_bytes: usize) -> RowSource<'_> {

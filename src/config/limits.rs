@@ -40,8 +40,8 @@ pub struct Limits {
 
 impl Limits {
     /// A training or an evaluation fails on an invalid cell, and lists the first 100.
-    pub fn to_upload_limits(&self) -> dataset::Limits {
-        dataset::Limits {
+    pub fn to_upload_limits(&self) -> dataset::ReadLimits {
+        dataset::ReadLimits {
             rows: self.upload_rows.get(),
             bytes: self.upload_bytes.get(),
             cell_errors: 100,
@@ -49,8 +49,8 @@ impl Limits {
         }
     }
 
-    pub fn to_prediction_limits(&self) -> dataset::Limits {
-        dataset::Limits {
+    pub fn to_prediction_limits(&self) -> dataset::ReadLimits {
+        dataset::ReadLimits {
             bytes: self.prediction_bytes.get(),
             rows: self.prediction_rows.get(),
             columns: self.columns.get(),

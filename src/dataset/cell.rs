@@ -1,5 +1,7 @@
 //! The value or the error of one cell.
 
+use super::field::FieldKind;
+
 /// Maximum number of bytes of an invalid cell that its error stores.
 const MAX_ERROR_VALUE_BYTES: usize = 256;
 
@@ -48,12 +50,18 @@ impl CellError {
 }
 
 /// Returns the trimmed text of a cell, or `None` for a missing-value marker such as `N/A`.
-pub(super) fn parse_text(cell: &str, max_bytes: usize) -> Result<Option<&str>, CellErrorKind> {
+pub(super) fn parse_text(
+    cell: &str,
+    kind: FieldKind,
+    max_bytes: usize,
+) -> Result<Option<&str>, CellErrorKind> {
     let text = trim_cell(cell);
     if text.len() > max_bytes {
         Err(CellErrorKind::TooLong { max_bytes })
     } else if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
         Err(CellErrorKind::Undecodable)
+    } else if matches!(kind, FieldKind::Label | FieldKind::Identifier) {
+        Ok((!text.is_empty()).then_some(text))
     } else {
         Ok((!is_missing_marker(text)).then_some(text))
     }

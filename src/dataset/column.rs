@@ -15,7 +15,6 @@ impl TextColumn {
     /// The code of a missing or invalid cell.
     pub const MISSING: u32 = u32::MAX;
 
-    #[inline]
     pub fn get(&self, row: usize) -> Option<&str> {
         let code = *self.codes.get(row)?;
         self.values.get(code as usize).map(String::as_str)
@@ -76,14 +75,12 @@ impl Column {
             .unwrap_or(Cell::Missing)
     }
 
-    #[inline(never)]
     fn find_cell_error(&self, row: usize) -> Option<CellError> {
         find_by_row(&self.errors, row).cloned()
     }
 }
 
 /// Searches `entries`, which are sorted by row index.
-#[inline]
 pub(super) fn find_by_row<T>(entries: &[(u32, T)], row: usize) -> Option<&T> {
     let index = entries.binary_search_by_key(&row, |entry| entry.0 as usize);
     index.ok().map(|index| &entries[index].1)

@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::cell::{CellError, CellErrorKind, parse_text};
 use super::column::{Column, ColumnValues, TextColumn};
-use super::decimal_mark::{AmbiguousCell, ColumnFormat, MarkCounts, TableFormat};
+use super::decimal_mark::{AmbiguousCell, MarkCounts, TableFormat};
 use super::field::FieldKind;
 use super::number::{ParsedNumber, parse_number};
-use super::schema::Limits;
+use super::schema::ReadLimits;
 use super::unit::UnitConversion;
 
 /// Fills `codes` if `kind` is text, and `numbers` otherwise.
@@ -21,12 +21,13 @@ pub(super) struct ColumnBuilder {
     dictionary: HashMap<Box<str>, u32>,
     errors: Vec<(u32, CellError)>,
     error_count: usize,
+    last_error_row: Option<usize>,
     max_cell_bytes: usize,
     max_errors: usize,
 }
 
 impl ColumnBuilder {
-    pub fn new(kind: FieldKind, limits: &Limits, capacity: usize) -> Self {
+    pub fn new(kind: FieldKind, limits: &ReadLimits, capacity: usize) -> Self {
         let is_text = !kind.is_numeric();
         Self {
             kind,
@@ -37,6 +38,7 @@ impl ColumnBuilder {
             dictionary: HashMap::default(),
             errors: Vec::new(),
             error_count: 0,
+            last_error_row: None,
             max_cell_bytes: limits.cell_bytes,
             max_errors: limits.cell_errors.max(1),
         }
@@ -46,7 +48,6 @@ impl ColumnBuilder {
         self.numbers.len() + self.codes.len()
     }
 
-    #[inline]
     pub fn push_cell(&mut self, cell: &str, conversion: UnitConversion) {
         if !self.kind.is_numeric() {
             match self.dictionary.get(cell) {
@@ -87,7 +88,9 @@ impl ColumnBuilder {
     /// Appends unambiguous numbers to a column of any kind. NaN is a missing value.
     pub fn push_numbers(&mut self, numbers: &[f64], conversion: UnitConversion) {
         for &number in numbers {
-            if !self.kind.is_numeric() {
+            if number.is_nan() {
+                self.pad_to(self.len() + 1);
+            } else if !self.kind.is_numeric() {
                 self.push_cell(&number.to_string(), conversion);
             } else if conversion.apply(number).is_infinite() {
                 self.push_error(CellError::new(
@@ -101,7 +104,7 @@ impl ColumnBuilder {
     }
 
     fn push_new_text(&mut self, cell: &str) {
-        match parse_text(cell, self.max_cell_bytes) {
+        match parse_text(cell, self.kind, self.max_cell_bytes) {
             Ok(Some(text)) => {
                 let code = self.dictionary.get(text).copied();
                 let code = code.unwrap_or_else(|| self.intern_text(text.into()));
@@ -120,6 +123,7 @@ impl ColumnBuilder {
     #[cold]
     pub fn push_error(&mut self, error: CellError) {
         let row = self.len();
+        self.last_error_row = Some(row);
         self.error_count += 1;
         if self.errors.len() < self.max_errors {
             self.errors.push((row as u32, error));
@@ -128,14 +132,21 @@ impl ColumnBuilder {
     }
 
     /// Appends missing values until there are `row_count` rows.
-    #[inline]
     pub fn pad_to(&mut self, row_count: usize) {
-        match self.kind {
-            _ if self.len() == row_count => {}
-            FieldKind::Text | FieldKind::Identifier => {
-                self.codes.resize(row_count, TextColumn::MISSING)
-            }
-            FieldKind::Number | FieldKind::Integer => self.numbers.resize(row_count, f64::NAN),
+        if self.kind.is_numeric() {
+            self.numbers.resize(row_count, f64::NAN);
+        } else {
+            self.codes.resize(row_count, TextColumn::MISSING);
+        }
+    }
+
+    /// Removes the cell of `row`, which must be the last row.
+    pub fn remove_row(&mut self, row: usize) {
+        self.pad_to(row);
+        self.ambiguous_cells.pop_if(|cell| cell.row as usize == row);
+        self.errors.pop_if(|error| error.0 as usize == row);
+        if self.last_error_row.take() == Some(row) {
+            self.error_count -= 1;
         }
     }
 
@@ -203,17 +214,9 @@ impl ColumnBuilder {
     }
 
     fn resolve_ambiguous_cells(&mut self, table: TableFormat) {
-        let resolved_count = self.numbers.iter().filter(|value| !value.is_nan()).count();
-        let format = ColumnFormat::new(
-            self.kind,
-            self.mark_counts,
-            resolved_count,
-            &self.ambiguous_cells,
-            table,
-        );
         let max_errors = self.errors.len().saturating_add(self.max_errors);
         for &cell in &self.ambiguous_cells {
-            if let Some(value) = format.resolve_cell(cell) {
+            if let Some(value) = table.resolve_cell(cell, self.kind, self.mark_counts) {
                 self.numbers[cell.row as usize] = value;
                 continue;
             }

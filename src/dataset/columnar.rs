@@ -52,7 +52,7 @@ pub(super) fn read_columns(
         .iter()
         .map(|&(header, _)| header.to_owned())
         .collect();
-    let (matches, tie) = schema.assign_columns(&headers, |_| false);
+    let (matches, tie) = schema.assign_columns(&headers);
     if let Some(error) = tie {
         return Err(error.with_line(None));
     }
@@ -81,5 +81,5 @@ pub(super) fn read_columns(
         },
     )?;
     (table.row_count, table.headers) = (row_count, headers);
-    Ok(table.finish(schema, FileFormat::Csv, true))
+    Ok(table.finish(schema, FileFormat::Csv, b','))
 }

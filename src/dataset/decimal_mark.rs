@@ -1,7 +1,7 @@
 //! Decides whether the separator in `1,646` or `1.646` is a decimal mark or a thousands separator.
 
 use super::field::FieldKind;
-use super::number::{Mark, ParsedNumber};
+use super::number::Mark;
 use super::unit::UnitConversion;
 
 /// For each mark, the count of numbers in which it can only be the decimal mark.
@@ -9,7 +9,6 @@ use super::unit::UnitConversion;
 pub(super) struct MarkCounts([usize; 2]);
 
 impl MarkCounts {
-    #[inline]
     pub fn increment(&mut self, mark: Mark) {
         self.0[mark as usize] += 1;
     }
@@ -35,7 +34,7 @@ impl MarkCounts {
     }
 }
 
-/// A [`ParsedNumber::Ambiguous`] that is resolved once its whole column is read.
+/// A number such as `1,646`, which is resolved once its whole column is read.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct AmbiguousCell {
     pub row: u32,
@@ -59,95 +58,41 @@ impl AmbiguousCell {
 #[derive(Clone, Copy)]
 pub(super) struct TableFormat {
     pub mark_counts: MarkCounts,
-    /// True for JSON and comma-delimited CSV, where the default decimal mark is the dot.
-    pub is_comma_delimited: bool,
+    /// A comma for JSON.
+    pub delimiter: u8,
 }
 
-/// The number format of one column.
-pub(super) struct ColumnFormat {
-    expects_integers: bool,
-    mark_counts: MarkCounts,
-    unmarked_count: usize,
-    table: TableFormat,
-}
-
-impl ColumnFormat {
-    /// `resolved_count` counts the column's numbers that are not in `ambiguous_cells`.
-    pub fn new(
+impl TableFormat {
+    /// Returns `None` if the cell remains ambiguous. `counts` are those of its column.
+    pub fn resolve_cell(
+        self,
+        cell: AmbiguousCell,
         kind: FieldKind,
-        mark_counts: MarkCounts,
-        resolved_count: usize,
-        ambiguous_cells: &[AmbiguousCell],
-        table: TableFormat,
-    ) -> Self {
-        let unmarked_count = resolved_count.saturating_sub(mark_counts.0.iter().sum());
-        // A column with `694.123` and no unmarked number was printed with three decimals.
-        let is_fixed_point =
-            unmarked_count == 0 && ambiguous_cells.iter().any(|cell| cell.digits >= 100_000);
-        Self {
-            expects_integers: kind == FieldKind::Integer && !is_fixed_point,
-            mark_counts,
-            unmarked_count,
-            table,
-        }
-    }
-
-    /// Returns `None` if the cell remains ambiguous.
-    pub fn resolve_cell(&self, cell: AmbiguousCell) -> Option<f64> {
-        let divisor = if self.is_decimal_mark(cell.mark)? {
-            1000.0
-        } else {
-            1.0
+        counts: MarkCounts,
+    ) -> Option<f64> {
+        let is_decimal = match kind {
+            FieldKind::Number => self.infer_is_decimal(cell.mark, counts)?,
+            FieldKind::Integer { max } if cell.digits <= max => false,
+            // Spreadsheets delimit with semicolons in locales with a decimal comma.
+            _ => ((cell.mark == Mark::Comma) == (self.delimiter == b';')).then_some(true)?,
         };
+        let divisor = if is_decimal { 1000.0 } else { 1.0 };
         Some(cell.conversion.apply(f64::from(cell.digits) / divisor))
     }
 
-    fn is_decimal_mark(&self, mark: Mark) -> Option<bool> {
-        let is_default = self.table.is_comma_delimited && mark == Mark::Dot;
-        match (
-            self.mark_counts.get(mark),
-            self.mark_counts.get(mark.to_opposite()),
-        ) {
+    fn infer_is_decimal(self, mark: Mark, counts: MarkCounts) -> Option<bool> {
+        let is_comma_delimited = self.delimiter == b',';
+        let is_default = is_comma_delimited && mark == Mark::Dot;
+        match (counts.get(mark), counts.get(mark.to_opposite())) {
             (1.., 1..) => None,
-            // One typo such as `1,64` must not divide every `1,646` of an integer column by 1000.
-            (count @ 1.., 0) => {
-                (!self.expects_integers || count >= self.unmarked_count).then_some(true)
-            }
-            (0, _) if self.expects_integers => Some(false),
+            (1.., 0) => Some(true),
             (0, 1..) => (!is_default).then_some(false),
-            (0, 0) => match self.table.mark_counts.find_only_mark() {
+            (0, 0) => match self.mark_counts.find_only_mark() {
                 Some(decimal_mark) if decimal_mark == mark => Some(true),
-                Some(Mark::Dot) => self.table.is_comma_delimited.then_some(false),
+                Some(Mark::Dot) => is_comma_delimited.then_some(false),
                 Some(Mark::Comma) => None,
                 None => is_default.then_some(true),
             },
-        }
-    }
-}
-
-/// Resolves a JSON string that belongs to no column. Returns `None` if it is ambiguous.
-pub(super) fn resolve_single_number(
-    number: ParsedNumber,
-    conversion: UnitConversion,
-    kind: FieldKind,
-) -> Option<f64> {
-    match number {
-        ParsedNumber::Unmarked(value) | ParsedNumber::Marked(value, _) => {
-            Some(conversion.apply(value))
-        }
-        ParsedNumber::Ambiguous(digits, mark) => {
-            let cell = AmbiguousCell {
-                row: 0,
-                digits,
-                mark,
-                conversion,
-            };
-            let mark_counts = MarkCounts::default();
-            let table = TableFormat {
-                mark_counts,
-                is_comma_delimited: true,
-            };
-            ColumnFormat::new(kind, mark_counts, 0, &[cell], table).resolve_cell(cell)
         }
     }
 }

@@ -59,7 +59,10 @@ pub enum ReadError {
     #[error("the unit of {header:?} does not convert to that of {field}")]
     IncompatibleUnit { field: String, header: String },
     #[error("invalid row: {error}")]
-    InvalidRow { line: Option<u64>, error: RowError },
+    InvalidRow {
+        line: Option<u64>,
+        error: MalformedRow,
+    },
     #[error("line {line}, column {header:?}: {error}")]
     InvalidCell {
         line: u64,
@@ -71,14 +74,9 @@ pub enum ReadError {
 
 /// An error that invalidates every cell of one row.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum RowError {
+pub enum MalformedRow {
     #[error("{actual} cells under {expected} headers")]
     CellCount { actual: usize, expected: usize },
-    /// A previous response rejected the row for its cell count, and padded it.
-    #[error("shifted cells")]
-    Shifted,
-    #[error("totals row")]
-    Totals,
     #[error("not a JSON object")]
     NotAnObject,
     /// A line of JSON Lines with a syntax error, or a key with an unpaired surrogate.
@@ -111,7 +109,7 @@ impl DuplicateField {
     }
 }
 
-impl RowError {
+impl MalformedRow {
     pub(super) fn new_duplicate(field: &str, headers: [&str; 2]) -> Self {
         Self::DuplicateField(DuplicateField::new_shared(field, headers))
     }
@@ -139,7 +137,8 @@ impl ReadError {
             | Self::IncompatibleUnit { field, .. }
             | Self::InvalidCell { field, .. } => Some(field),
             Self::InvalidRow {
-                error: RowError::DuplicateField(duplicate) | RowError::ConflictingValues(duplicate),
+                error:
+                    MalformedRow::DuplicateField(duplicate) | MalformedRow::ConflictingValues(duplicate),
                 ..
             } => Some(&duplicate.field),
             _ => None,

@@ -3,18 +3,23 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldKind {
     Text,
-    /// A JSON string or integer, or any CSV cell. It is read as the text of a JSON literal.
+    /// Text that is missing only if it is empty: `NA` is a value.
+    Label,
+    /// A label that is read as the text of a JSON literal: a string or an integer.
     Identifier,
+    /// A number of unknown magnitude. The other rows show what `1,646` means.
     Number,
-    /// A number that is normally an integer, so `1,646` and `1.646` mean 1646 unless the column
-    /// shows otherwise. Fractions are still accepted.
-    Integer,
+    /// A number in which `1,646` or `1.646` must have the decimal mark that the delimiter implies.
+    Decimal,
+    /// A decimal in which both mean 1646, up to `max`. Fractions are still accepted.
+    Integer {
+        max: i32,
+    },
 }
 
 impl FieldKind {
-    #[inline]
     pub fn is_numeric(self) -> bool {
-        matches!(self, Self::Number | Self::Integer)
+        matches!(self, Self::Number | Self::Decimal | Self::Integer { .. })
     }
 }
 
@@ -49,7 +54,6 @@ impl Field {
 pub struct FieldSet(u128);
 
 impl FieldSet {
-    #[inline]
     pub(super) fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

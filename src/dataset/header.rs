@@ -10,6 +10,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::cell::trim_cell;
 use super::field::Field;
+use super::layout::parse_position;
 use super::unit::{Unit, UnitConversion};
 
 /// A longer header matches a field only exactly, and a longer JSON key invalidates its row.
@@ -70,6 +71,8 @@ pub(super) struct HeaderMatcher {
     normalized: HashMap<Vec<u8>, HeaderMatch>,
     /// Numeric fields with neither aliases nor a known unit, which accept any unit in brackets.
     any_unit: HashMap<Vec<u8>, HeaderMatch>,
+    /// Column index → field, for the entries of `columns` such as `#1`.
+    pub positions: HashMap<usize, HeaderMatch>,
     /// The first entry of `columns` whose header has an incompatible unit.
     pub incompatible_mapping: Option<(String, String)>,
 }
@@ -97,6 +100,10 @@ impl HeaderMatcher {
                 rank,
                 conversion: UnitConversion::new(source_unit, unit),
             };
+            if let Some(index) = columns.get(name).and_then(|header| parse_position(header)) {
+                matcher.positions.insert(index, build_match(0, None));
+                continue;
+            }
             let mapped = columns.get(name).or(preferred);
             if let Some(header) =
                 mapped.filter(|header| !header.is_empty() && is_convertible(header, unit))
@@ -171,7 +178,6 @@ impl HeaderMatcher {
         matcher
     }
 
-    #[inline]
     pub fn match_header(&self, header: &str) -> Option<HeaderMatch> {
         let exact_match = self.exact.get(header).copied();
         exact_match.or_else(|| self.match_normalized(header))

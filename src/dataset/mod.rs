@@ -1,7 +1,9 @@
 //! Reads rows of CSV, JSON, JSON Lines and workbooks into typed columns.
 //!
 //! A [`Schema`] lists the fields to read. A [`RowSource`] is read into a [`Table`] for training, or
-//! into [`Records`] for a batch. A [`Record`] is a view of one row, or of one [`JsonObject`].
+//! into [`Records`] for a batch. A [`Record`] is a view of one row.
+//!
+//! A known field's value depends only on the header and on its own row.
 //!
 //! An error in the structure of a file fails the read. An error in a cell or a row is stored in the
 //! table, since only the caller knows whether the column is used and whether one invalid row fails
@@ -18,8 +20,8 @@ mod field;
 mod file_format;
 mod header;
 mod json;
+mod layout;
 mod number;
-mod output_column;
 mod preview;
 mod record;
 mod schema;
@@ -32,14 +34,14 @@ pub use self::cell::{Cell, CellError, CellErrorKind};
 pub use self::column::{Column, TextColumn};
 pub use self::columnar::ColumnData;
 pub use self::csv::{CsvWriter, OutputCell, is_spreadsheet_formula};
-pub use self::error::{ReadError, RowError};
+pub use self::error::{MalformedRow, ReadError};
 pub use self::field::{Field, FieldKind, FieldSet};
 pub use self::file_format::{FileFormat, has_multiple_json_lines};
 pub use self::header::{Aliases, has_unit_suffix, is_same_header};
-pub use self::json::{JsonObject, split_object};
-pub use self::output_column::{BOUND_SUFFIXES, OutputColumn};
+pub use self::json::split_object;
+pub use self::layout::{FileLayout, HeaderMode};
 pub use self::preview::{ColumnPreview, ValueRules};
 pub use self::record::Record;
-pub use self::schema::{Limits, Schema};
+pub use self::schema::{ReadLimits, Schema};
 pub use self::source::{Records, RowSource, decode_text};
 pub use self::table::Table;

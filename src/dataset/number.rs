@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::cell::{CellErrorKind, parse_text};
+use super::field::FieldKind;
 use super::unit::UnitConversion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,13 @@ impl Mark {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum AllowedMarks {
+    /// A comma ends the number.
+    Dot,
+    DotOrComma,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum ParsedNumber {
     /// A number with no dot or comma, such as `384`.
@@ -44,12 +52,12 @@ pub(super) fn parse_number(
     conversion: UnitConversion,
     max_bytes: usize,
 ) -> Result<Option<(ParsedNumber, UnitConversion)>, CellErrorKind> {
-    if let Some((number, length)) = parse_short_number(cell.as_bytes(), true)
+    if let Some((number, length)) = parse_short_number(cell.as_bytes(), AllowedMarks::DotOrComma)
         && let Ok(conversion) = conversion.with_suffix(cell[length..].trim_ascii())
     {
         return Ok(Some((number, conversion)));
     }
-    let Some(text) = parse_text(cell, max_bytes)? else {
+    let Some(text) = parse_text(cell, FieldKind::Number, max_bytes)? else {
         return Ok(None);
     };
     let ascii_text: String;
@@ -76,7 +84,7 @@ pub(super) fn parse_number(
 #[inline(always)]
 pub(super) fn parse_short_number(
     bytes: &[u8],
-    allows_comma: bool,
+    marks: AllowedMarks,
 ) -> Option<(ParsedNumber, usize)> {
     const POWERS_OF_TEN: [f64; 15] = [
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
@@ -95,7 +103,7 @@ pub(super) fn parse_short_number(
     }
     let mark = match bytes.get(head_length) {
         Some(b'.') => Mark::Dot,
-        Some(b',') if allows_comma => Mark::Comma,
+        Some(b',') if marks == AllowedMarks::DotOrComma => Mark::Comma,
         _ => return Some((ParsedNumber::Unmarked(digits as f64), head_length)),
     };
     let end = consume_digits(head_length + 1);
@@ -121,7 +129,7 @@ fn parse_long_number(text: &str) -> Option<(ParsedNumber, &str)> {
     let rest = &text[mantissa.len()..];
     let (exponent, suffix) = rest.split_at(measure_exponent(rest));
     if let Some((ParsedNumber::Ambiguous(digits, mark), length)) =
-        parse_short_number(mantissa.as_bytes(), true)
+        parse_short_number(mantissa.as_bytes(), AllowedMarks::DotOrComma)
         && length == mantissa.len()
         && exponent.is_empty()
     {

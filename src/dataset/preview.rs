@@ -9,6 +9,8 @@ pub(super) const PREVIEW_ROWS: usize = 100;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ColumnPreview {
     pub header: String,
+    /// Its name in a mapping: the header, or the position if that is blank or repeated.
+    pub selector: String,
     /// The name of the field that the column is read as.
     pub field: Option<String>,
     /// One trimmed cell for each of the first rows; empty if it is missing.

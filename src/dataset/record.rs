@@ -3,34 +3,22 @@
 use super::cell::{Cell, CellError};
 use super::error::ReadError;
 use super::field::FieldSet;
-use super::json::JsonObject;
 use super::table::Table;
 
-/// A row of a [`Table`], or a [`JsonObject`]. A `field_index` is an index into the schema's fields.
+/// A row of a [`Table`]. A `field_index` is an index into the schema's fields.
 #[derive(Clone, Copy, Debug)]
-pub struct Record<'a>(RecordSource<'a>);
-
-#[derive(Clone, Copy, Debug)]
-enum RecordSource<'a> {
-    Table(&'a Table, usize),
-    Json(&'a JsonObject<'a>),
+pub struct Record<'a> {
+    table: &'a Table,
+    row: usize,
 }
 
 impl Table {
     /// Fails with [`ReadError::InvalidRow`] if the row is invalid as a whole.
-    #[inline]
     pub fn get_record(&self, row: usize) -> Result<Record<'_>, ReadError> {
         match self.get_row_error(row) {
             Some(error) => Err(error.clone().with_line(Some(self.get_line(row)))),
-            None => Ok(Record(RecordSource::Table(self, row))),
+            None => Ok(Record { table: self, row }),
         }
-    }
-}
-
-impl JsonObject<'_> {
-    #[inline]
-    pub fn as_record(&self) -> Record<'_> {
-        Record(RecordSource::Json(self))
     }
 }
 
@@ -38,17 +26,11 @@ impl<'a> Record<'a> {
     /// Never returns text for a numeric field, or a number for a text field.
     #[inline(always)]
     pub fn get_cell(self, field_index: usize) -> Cell<'a> {
-        match self.0 {
-            RecordSource::Table(table, row) => {
-                let column = table.get_column(field_index);
-                column.map_or(Cell::Missing, |column| column.get_cell(row))
-            }
-            RecordSource::Json(object) => object.get_cell(field_index),
-        }
+        let column = self.table.get_column(field_index);
+        column.map_or(Cell::Missing, |column| column.get_cell(self.row))
     }
 
     /// Returns `None` if the cell is missing or the field is numeric.
-    #[inline]
     pub fn get_text(self, field_index: usize) -> Result<Option<&'a str>, CellError> {
         match self.get_cell(field_index) {
             Cell::Text(text) => Ok(Some(text)),
@@ -67,33 +49,22 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Whether the row's table or object has any of `fields`, even if the cell is empty.
-    #[inline]
+    /// Whether the row's table has any of `fields`, even if the cell is empty.
     pub fn has_any_field(self, fields: FieldSet) -> bool {
-        fields.intersects(match self.0 {
-            RecordSource::Table(table, _) => table.present_fields,
-            RecordSource::Json(object) => object.collect_fields(),
-        })
+        fields.intersects(self.table.present_fields)
     }
 
     /// Returns the header or key that a field is read from. In a JSON batch, it is the first row's.
     pub fn get_header(self, field_index: usize) -> Option<&'a str> {
-        match self.0 {
-            RecordSource::Table(table, _) => Some(table.get_column(field_index)?.get_header()),
-            RecordSource::Json(object) => object.get_key(field_index),
-        }
+        Some(self.table.get_column(field_index)?.get_header())
     }
 
     /// Returns the keys of a JSON request that are not read. A CSV row has none: see
     /// [`Table::iter_unmatched_headers`].
     pub fn iter_unmatched_keys(self) -> impl Iterator<Item = &'a str> {
-        let (owned, borrowed) = match self.0 {
-            RecordSource::Table(table, row) => (table.get_unmatched_keys(row), &[][..]),
-            RecordSource::Json(object) => (&[][..], object.get_unmatched_keys()),
-        };
-        owned
+        self.table
+            .get_unmatched_keys(self.row)
             .iter()
             .map(String::as_str)
-            .chain(borrowed.iter().map(AsRef::as_ref))
     }
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cell::parse_text;
-use super::error::{ReadError, RowError};
+use super::error::{MalformedRow, ReadError};
 use super::field::{Field, FieldKind};
 use super::header::{Aliases, HeaderMatch, HeaderMatcher};
-use super::output_column::OutputColumn;
+use super::layout::{FileLayout, format_position};
 use super::preview::{ColumnPreview, ValueRules};
 
 /// Each value is a maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
+pub struct ReadLimits {
     /// The decompressed size of a gzip file. A workbook's limits are derived from it.
     pub bytes: usize,
     pub rows: usize,
@@ -28,7 +28,9 @@ pub struct Limits {
     pub cell_errors: usize,
 }
 
-impl Limits {
+pub type Limits = ReadLimits;
+
+impl ReadLimits {
     /// Also keeps row indices within `u32`.
     pub(super) fn get_max_rows(&self, column_count: usize) -> usize {
         let max_rows = self.rows.min(self.cells / column_count.max(1));
@@ -40,28 +42,28 @@ impl Limits {
 /// its index in the schema.
 #[derive(Clone, Debug)]
 pub struct Schema {
-    fields: Vec<Field>,
+    pub(super) fields: Arc<[Field]>,
     columns: BTreeMap<String, String>,
     matcher: HeaderMatcher,
     rules: Option<Arc<dyn ValueRules>>,
-    /// The text field that is read from whichever of its two best aliases has more valid values.
+    /// The text field that is read from whichever of its two best aliases is valid in a row.
     /// While reading, the second has the index [`Self::get_runner_up_index`].
     pub(super) contested_field: Option<usize>,
-    pub(super) limits: Limits,
-    pub(super) output_columns: &'static [OutputColumn],
-    pub(super) is_optional_output: fn(&str) -> bool,
+    pub(super) limits: ReadLimits,
+    pub(super) layout: FileLayout,
 }
 
 impl Schema {
-    /// `columns` maps a field's name to a header, which replaces its name and aliases, and which a
-    /// table must have. An empty header disables the field. An unknown name is ignored.
+    /// `columns` maps a field's name to a header or a position such as `#1`, which replaces its name
+    /// and aliases, and which a table must have. An empty header disables the field. An unknown
+    /// name is ignored.
     pub fn new(
         fields: impl IntoIterator<Item = Field>,
         aliases: &Aliases,
         columns: &BTreeMap<String, String>,
-        limits: Limits,
+        limits: ReadLimits,
     ) -> Self {
-        let fields: Vec<_> = fields.into_iter().collect();
+        let fields: Arc<[_]> = fields.into_iter().collect();
         Self {
             matcher: HeaderMatcher::new(&fields, aliases, columns),
             fields,
@@ -69,32 +71,17 @@ impl Schema {
             rules: None,
             contested_field: None,
             limits,
-            output_columns: &[],
-            is_optional_output: |_| false,
+            layout: FileLayout::default(),
         }
     }
 
-    /// Declares the columns that a CSV response adds. In a resubmitted response, the user's own
-    /// columns take precedence over them, and the new response overwrites them.
     #[must_use]
-    pub fn with_output_columns(self, output_columns: &'static [OutputColumn]) -> Self {
-        Self {
-            output_columns,
-            ..self
-        }
-    }
-
-    /// Declares the headers of the columns that a CSV response adds only on request.
-    #[must_use]
-    pub fn with_optional_outputs(self, is_optional_output: fn(&str) -> bool) -> Self {
-        Self {
-            is_optional_output,
-            ..self
-        }
+    pub fn with_layout(self, layout: FileLayout) -> Self {
+        Self { layout, ..self }
     }
 
     /// `rules` suggest headers for missing columns, and identify the values of `contested_field`:
-    /// if two aliases of that text field are present, the one with more valid values is read.
+    /// if two aliases of that text field are present, each row is read from the valid one.
     #[must_use]
     pub fn with_value_rules(
         self,
@@ -116,7 +103,7 @@ impl Schema {
         }
     }
 
-    pub fn get_limits(&self) -> &Limits {
+    pub fn get_limits(&self) -> &ReadLimits {
         &self.limits
     }
 
@@ -134,16 +121,32 @@ impl Schema {
         Some(&self.fields[self.match_header(header)?.field])
     }
 
-    #[inline]
     pub(super) fn match_header(&self, header: &str) -> Option<HeaderMatch> {
         self.matcher.match_header(header)
+    }
+
+    /// Matches the column at `index` by its position, or else by its `header`.
+    pub(super) fn match_column(&self, index: usize, header: &str) -> Option<HeaderMatch> {
+        let by_position = self.matcher.positions.get(&index).copied();
+        by_position.or_else(|| self.match_header(header))
+    }
+
+    pub(super) fn has_positions(&self) -> bool {
+        !self.matcher.positions.is_empty()
+    }
+
+    /// The runner-up is required if the contested field is.
+    pub(super) fn is_required(&self, field_index: usize) -> bool {
+        let field = self.fields.get(field_index);
+        field
+            .or_else(|| self.fields.get(self.contested_field?))
+            .is_some_and(|field| field.is_required)
     }
 
     pub(super) fn get_runner_up_index(&self) -> usize {
         self.fields.len()
     }
 
-    #[inline]
     pub(super) fn get_kind(&self, field_index: usize) -> FieldKind {
         self.fields
             .get(field_index)
@@ -154,29 +157,15 @@ impl Schema {
         self.rules.as_ref()?.identify_value(text)
     }
 
-    /// Of two equal matches of an identifier, which affects no result, the first is read.
-    pub(super) fn rejects_ties(&self, field_index: usize) -> bool {
-        self.get_kind(field_index) != FieldKind::Identifier
-    }
-
-    /// Whether the values decide between `best` and the next match of its field.
-    pub(super) fn is_contested(&self, best: HeaderMatch) -> bool {
-        self.contested_field == Some(best.field) && best.is_alias()
-    }
-
-    /// Returns each column's field, and the first tie between two columns. A column for which
-    /// `is_demoted` is true is read only if no other column matches its field.
+    /// Returns each column's field, and the first tie between two columns.
     pub(super) fn assign_columns(
         &self,
-        headers: &[String],
-        is_demoted: impl Fn(usize) -> bool,
-    ) -> (Vec<Option<HeaderMatch>>, Option<RowError>) {
-        let match_column = |column: usize| Some((self.match_header(&headers[column])?, column));
-        let get_rank = |&(header_match, column): &(HeaderMatch, usize)| {
-            (is_demoted(column), header_match.rank)
-        };
+        headers: &[impl AsRef<str>],
+    ) -> (Vec<Option<HeaderMatch>>, Option<MalformedRow>) {
+        let match_column =
+            |column: usize| Some((self.match_column(column, headers[column].as_ref())?, column));
         let mut ranked: Vec<_> = (0..headers.len()).filter_map(match_column).collect();
-        ranked.sort_by_key(|candidate| (candidate.0.field, get_rank(candidate)));
+        ranked.sort_by_key(|(candidate, _)| (candidate.field, candidate.rank));
         let (mut matches, mut first_tie) = (vec![None; headers.len()], None);
         for candidates in ranked.chunk_by(|left, right| left.0.field == right.0.field) {
             let (best, best_column) = candidates[0];
@@ -184,14 +173,14 @@ impl Schema {
             let Some(&(second, column)) = candidates.get(1) else {
                 continue;
             };
-            if get_rank(&candidates[0]) == get_rank(&candidates[1]) && self.rejects_ties(best.field)
-            {
-                let headers = [best_column, column].map(|column| headers[column].as_str());
-                first_tie.get_or_insert(RowError::new_duplicate(
+            // An identifier affects no result, so its first column is read.
+            if best.rank == second.rank && self.get_kind(best.field) != FieldKind::Identifier {
+                let headers = [best_column, column].map(|column| headers[column].as_ref());
+                first_tie.get_or_insert(MalformedRow::new_duplicate(
                     &self.fields[best.field].name,
                     headers,
                 ));
-            } else if self.is_contested(best) {
+            } else if self.contested_field == Some(best.field) && best.is_alias() {
                 matches[column] = Some(HeaderMatch {
                     field: self.get_runner_up_index(),
                     ..second
@@ -212,7 +201,7 @@ impl Schema {
         let preview_column = |column: usize| {
             let read_value = |row| {
                 let cell = get_cell(row, column).unwrap_or_default();
-                parse_text(&cell, self.limits.cell_bytes)
+                parse_text(&cell, FieldKind::Text, self.limits.cell_bytes)
                     .ok()
                     .flatten()
                     .unwrap_or_default()
@@ -220,8 +209,15 @@ impl Schema {
             };
             let field =
                 matches[column].and_then(|header_match| self.fields.get(header_match.field));
+            let header = &headers[column];
+            let is_unique = headers.iter().filter(|&other| other == header).count() == 1;
             ColumnPreview {
-                header: headers[column].clone(),
+                header: header.clone(),
+                selector: if is_unique && !header.is_empty() {
+                    header.clone()
+                } else {
+                    format_position(column)
+                },
                 field: field.map(|field| field.name.clone()),
                 values: (0..row_count).map(read_value).collect(),
             }

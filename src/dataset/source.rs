@@ -17,7 +17,7 @@ use super::json::{JsonFile, read_object};
 use super::preview::ColumnPreview;
 use super::record::Record;
 use super::schema::Schema;
-use super::table::Table;
+use super::table::{ReadMode, Table};
 use super::workbook::open_sheet;
 
 /// Unread rows. Reading blocks the calling thread.
@@ -54,7 +54,7 @@ impl RowSource<'_> {
     /// column or has a field twice. Errors of single cells and CSV rows are stored in the table.
     pub fn read_table(self, schema: &Schema) -> Result<Table, ReadError> {
         self.open_file(schema, |file| match file {
-            OpenFile::Csv(file) => Ok(file.read_rows(false)?.0),
+            OpenFile::Csv(file) => Ok(file.read_rows(ReadMode::Table)?.0),
             OpenFile::Json(file) => file.read_table(),
         })
     }
@@ -67,7 +67,7 @@ impl RowSource<'_> {
     pub fn read_records(self, schema: &Schema) -> Result<Records, ReadError> {
         self.open_file(schema, |file| match file {
             OpenFile::Csv(file) => {
-                let (table, csv_rows) = file.read_rows(true)?;
+                let (table, csv_rows) = file.read_rows(ReadMode::Batch)?;
                 Ok(Records {
                     table,
                     format: csv_rows.get_format(),
@@ -223,7 +223,6 @@ impl Records {
     }
 
     /// Fails with [`ReadError::InvalidRow`] if the row is invalid as a whole.
-    #[inline]
     pub fn get(&self, index: usize) -> Result<Record<'_>, ReadError> {
         self.table.get_record(index).map_err(|error| match error {
             ReadError::InvalidRow { error, .. } => error.with_line(self.get_line(index)),
@@ -249,12 +248,6 @@ impl Records {
     /// Returns the headers that are not read. For JSON, see [`Record::iter_unmatched_keys`].
     pub fn iter_unmatched_headers(&self) -> impl Iterator<Item = &str> {
         self.table.iter_unmatched_headers()
-    }
-
-    /// Whether a field is read from a column that a previous response added.
-    pub fn is_read_from_previous_output(&self, field_index: usize) -> bool {
-        let rows = self.csv_rows.as_ref();
-        rows.is_some_and(|rows| rows.is_read_from_previous_output(field_index))
     }
 
     pub fn get_table(&self) -> &Table {

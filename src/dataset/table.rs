@@ -6,11 +6,20 @@ use std::sync::Arc;
 use super::column::{Column, ColumnValues, TextColumn, find_by_row};
 use super::column_builder::ColumnBuilder;
 use super::decimal_mark::{MarkCounts, TableFormat};
-use super::error::{DuplicateField, ReadError, RowError};
-use super::field::{FieldKind, FieldSet};
+use super::error::{DuplicateField, MalformedRow, ReadError};
+use super::field::{Field, FieldKind, FieldSet};
 use super::file_format::FileFormat;
 use super::number::Mark;
 use super::schema::Schema;
+
+/// What rows are read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ReadMode {
+    /// One invalid row fails the request.
+    Table,
+    /// Each row gets its own response, which needs its CSV text or its unmatched JSON keys.
+    Batch,
+}
 
 /// Maps row indices to line numbers. It stores (row, line) only for a row that is not on the line
 /// after the previous row.
@@ -18,7 +27,6 @@ use super::schema::Schema;
 pub(super) struct LineIndex(Vec<(usize, usize)>);
 
 impl LineIndex {
-    #[inline]
     pub fn push(&mut self, row: usize, line: usize) {
         if self
             .0
@@ -55,7 +63,7 @@ pub(super) struct TableBuilder {
     /// For each field of the schema and for the runner-up, its header and cells.
     pub columns: Vec<Option<(String, ColumnBuilder)>>,
     /// Sorted by row index.
-    pub row_errors: Vec<(u32, RowError)>,
+    pub row_errors: Vec<(u32, MalformedRow)>,
     /// Runs of JSON rows with the same unmatched keys, as (first row, keys).
     pub unmatched_keys: Vec<(usize, Arc<[String]>)>,
 }
@@ -73,12 +81,7 @@ impl TableBuilder {
         }
     }
 
-    pub fn finish(
-        mut self,
-        schema: &Schema,
-        format: FileFormat,
-        is_comma_delimited: bool,
-    ) -> Table {
+    pub fn finish(mut self, schema: &Schema, format: FileFormat, delimiter: u8) -> Table {
         let mut mark_counts = MarkCounts::default();
         for (_, builder) in self.columns.iter_mut().flatten() {
             if format == FileFormat::Workbook {
@@ -89,7 +92,7 @@ impl TableBuilder {
         }
         let table_format = TableFormat {
             mark_counts,
-            is_comma_delimited,
+            delimiter,
         };
         let finish_column = |(header, builder): (String, ColumnBuilder)| {
             let needs_quotes = builder.kind == FieldKind::Identifier && !format.is_json();
@@ -109,11 +112,7 @@ impl TableBuilder {
             present_fields: (0..self.columns.len())
                 .filter(|&field| self.columns[field].is_some())
                 .collect(),
-            field_names: schema
-                .get_fields()
-                .iter()
-                .map(|field| field.name.clone())
-                .collect(),
+            fields: schema.fields.clone(),
             columns: self
                 .columns
                 .into_iter()
@@ -123,7 +122,7 @@ impl TableBuilder {
             unmatched_keys: self.unmatched_keys,
         };
         if let Some(runner_up) = table.columns.pop().flatten() {
-            table.select_contested_column(runner_up, schema, format);
+            table.merge_runner_up(runner_up, schema);
         }
         table.clear_invalid_rows();
         table
@@ -137,10 +136,10 @@ pub struct Table {
     lines: LineIndex,
     headers: Vec<String>,
     unmatched_headers: Vec<String>,
-    field_names: Vec<String>,
+    fields: Arc<[Field]>,
     pub(super) present_fields: FieldSet,
     columns: Vec<Option<Column>>,
-    row_errors: Vec<(u32, RowError)>,
+    row_errors: Vec<(u32, MalformedRow)>,
     unmatched_keys: Vec<(usize, Arc<[String]>)>,
 }
 
@@ -159,15 +158,17 @@ impl Table {
         &self.headers
     }
 
-    /// Returns the headers that are not read, except for the columns of a previous response.
+    /// Returns the headers that are not read.
     pub fn iter_unmatched_headers(&self) -> impl Iterator<Item = &str> {
         self.unmatched_headers.iter().map(String::as_str)
     }
 
     /// Returns (field name, header) for each column that was read, in schema order.
     pub fn iter_mapping(&self) -> impl Iterator<Item = (&str, &str)> {
-        let columns = self.field_names.iter().zip(&self.columns);
-        columns.filter_map(|(name, column)| Some((name.as_str(), column.as_ref()?.get_header())))
+        let columns = self.fields.iter().zip(&self.columns);
+        columns.filter_map(|(field, column)| {
+            Some((field.name.as_str(), column.as_ref()?.get_header()))
+        })
     }
 
     /// Returns a [`ReadError::InvalidCell`] for each stored error of a column, in row order.
@@ -180,14 +181,13 @@ impl Table {
                     .iter()
                     .map(move |(row, error)| ReadError::InvalidCell {
                         line: self.get_line(*row as usize),
-                        field: self.field_names[field_index].clone(),
+                        field: self.fields[field_index].name.clone(),
                         header: column.header.clone(),
                         error: error.clone(),
                     })
             })
     }
 
-    #[inline]
     pub fn get_column(&self, field_index: usize) -> Option<&Column> {
         self.columns.get(field_index)?.as_ref()
     }
@@ -198,8 +198,7 @@ impl Table {
         Some(error.clone().with_line(Some(self.get_line(*row as usize))))
     }
 
-    #[inline]
-    pub(super) fn get_row_error(&self, row: usize) -> Option<&RowError> {
+    pub(super) fn get_row_error(&self, row: usize) -> Option<&MalformedRow> {
         find_by_row(&self.row_errors, row)
     }
 
@@ -207,62 +206,48 @@ impl Table {
         find_run(&self.unmatched_keys, row).map_or(&[], |(_, keys)| keys)
     }
 
-    /// Keeps the column with more valid values. In a tie, a row whose two values differ is invalid.
-    fn select_contested_column(
-        &mut self,
-        mut runner_up: Column,
-        schema: &Schema,
-        format: FileFormat,
-    ) {
+    /// Takes the contested field from `runner_up` in the rows where only that value is valid. A row
+    /// with two different valid values is invalid.
+    fn merge_runner_up(&mut self, runner_up: Column, schema: &Schema) {
         let Some(field) = schema.contested_field else {
             return;
         };
-        let Some(column) = &mut self.columns[field] else {
-            return;
-        };
-        let (ColumnValues::Texts(first), ColumnValues::Texts(second)) =
-            (&column.values, &mut runner_up.values)
+        let (
+            Some(Column {
+                header,
+                values: ColumnValues::Texts(first),
+                ..
+            }),
+            ColumnValues::Texts(second),
+        ) = (&mut self.columns[field], runner_up.values)
         else {
             return;
         };
-        // A JSON row that has only one of the keys has it in `first`, and counts for neither.
-        let is_single = |second: &TextColumn, row: usize| {
-            format.is_json() && second.codes[row] == TextColumn::MISSING
-        };
-        let keys = [first, second].map(|texts| {
-            Vec::from_iter(texts.values.iter().map(|text| schema.identify_value(text)))
-        });
-        let (mut balance, mut conflicts) = (0_isize, Vec::new());
-        for row in (0..self.row_count).filter(|&row| !is_single(second, row)) {
-            let get_key =
-                |index: usize, texts: &TextColumn| *keys[index].get(texts.codes[row] as usize)?;
-            match (get_key(0, first), get_key(1, second)) {
-                (Some(_), None) => balance += 1,
-                (None, Some(_)) => balance -= 1,
-                (left, right) => conflicts.extend((left != right).then_some(row as u32)),
-            }
-        }
-        if balance < 0 {
-            if format.is_json() {
-                let offset = second.values.len() as u32;
-                second.values.extend_from_slice(&first.values);
-                let codes = second.codes.iter_mut().zip(&first.codes);
-                for (code, first_code) in codes.filter(|(code, _)| **code == TextColumn::MISSING) {
-                    *code = first_code.saturating_add(offset);
+        let headers =
+            DuplicateField::new_shared(&self.fields[field].name, [header, &runner_up.header]);
+        let offset = first.values.len() as u32;
+        first.values.extend(second.values);
+        let keys = Vec::from_iter(first.values.iter().map(|text| schema.identify_value(text)));
+        let get_key = |code: u32| *keys.get(code as usize)?;
+        let (mut replaced_count, mut conflicts) = (0, Vec::new());
+        for (row, (code, second_code)) in (0..).zip(first.codes.iter_mut().zip(second.codes)) {
+            let second_code = second_code.saturating_add(offset);
+            match (get_key(*code), get_key(second_code)) {
+                (Some(left), Some(right)) if left != right => conflicts.push(row),
+                (None, key) if key.is_some() || *code == TextColumn::MISSING => {
+                    (*code, replaced_count) = (second_code, replaced_count + 1);
                 }
+                _ => {}
             }
-            *column = runner_up;
-        } else if balance == 0 {
-            let headers = DuplicateField::new_shared(
-                &self.field_names[field],
-                [&column.header, &runner_up.header],
-            );
-            let conflicts = conflicts.into_iter().take(schema.limits.cell_errors.max(1));
-            self.row_errors
-                .extend(conflicts.map(|row| (row, RowError::ConflictingValues(headers.clone()))));
-            self.row_errors.sort_by_key(|&(row, _)| row);
-            self.row_errors.dedup_by_key(|&mut (row, _)| row);
         }
+        if 2 * replaced_count > self.row_count {
+            *header = runner_up.header;
+        }
+        conflicts.truncate(schema.limits.cell_errors.max(1));
+        let to_error = |row| (row, MalformedRow::ConflictingValues(headers.clone()));
+        self.row_errors.extend(conflicts.into_iter().map(to_error));
+        self.row_errors.sort_by_key(|&(row, _)| row);
+        self.row_errors.dedup_by_key(|&mut (row, _)| row);
     }
 
     fn clear_invalid_rows(&mut self) {

@@ -101,7 +101,6 @@ impl UnitConversion {
         matches!((self.0, other.0), (Some((_, left)), Some((_, right))) if left != right)
     }
 
-    #[inline]
     pub fn apply(self, value: f64) -> f64 {
         match self.0 {
             Some((source, target)) if source != target => {

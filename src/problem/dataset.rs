@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use super::document::Problem;
-use crate::dataset::{CellError, CellErrorKind, ReadError, RowError};
+use crate::dataset::{CellError, CellErrorKind, MalformedRow, ReadError};
 use crate::problem::message::{Count, List, Message, Quoted, message};
 
 const SAVE_AS_UTF_8: &str = "Open the file in a spreadsheet and save it as \"CSV UTF-8\".";
@@ -82,7 +82,7 @@ impl From<&ReadError> for Problem {
                 message!(rows: "The limit is {max} per request. Send fewer.", max = Count(*max, "row")),
             ),
             ReadError::TooManyColumns { max } => {
-                describe_row_error(&RowError::TooManyKeys { max: *max })
+                describe_row_error(&MalformedRow::TooManyKeys { max: *max })
             }
             ReadError::RowTooLong { line, max_bytes } => (
                 Code::TooLarge,
@@ -196,39 +196,41 @@ fn describe_value(error: &CellError) -> Message {
     }
 }
 
-fn describe_row_error(error: &RowError) -> (Code, Message) {
+fn describe_row_error(error: &MalformedRow) -> (Code, Message) {
     let message = match error {
-        RowError::TooManyKeys { max } => {
+        MalformedRow::TooManyKeys { max } => {
             let message = message!(columns: "There are more than {max} columns. Remove the unused \
                 ones.", max);
             return (Code::TooLarge, message);
         }
-        RowError::KeyTooLong { max_bytes } => {
+        MalformedRow::KeyTooLong { max_bytes } => {
             return (
                 Code::TooLarge,
                 message!(key_bytes: "A key is longer than {max} bytes.", max = max_bytes),
             );
         }
-        RowError::InvalidJson => return (Code::InvalidJson, message!("The row is invalid JSON.")),
-        RowError::ConflictingValues(conflict) => {
+        MalformedRow::InvalidJson => {
+            return (Code::InvalidJson, message!("The row is invalid JSON."));
+        }
+        MalformedRow::ConflictingValues(conflict) => {
             message!(conflicting_values: "{headers} name different \
             species. Choose one with `?columns={field}:HEADER`.",
             headers = quote_all(&conflict.headers), field = conflict.field)
         }
-        RowError::CellCount { actual, expected } => message!(cell_count: "The row has {actual}, \
+        MalformedRow::CellCount { actual, expected } => {
+            message!(cell_count: "The row has {actual}, \
             but the header has {expected}. Give each column one cell, and quote any value that \
             contains the delimiter, such as a decimal comma.",
-            actual = Count(*actual, "cell"), expected),
-        RowError::Shifted => message!(shifted: "The row had the wrong number of cells when it was \
-            first sent, so its values may have shifted. Give each column one cell, and clear its \
-            `error`."),
-        RowError::Totals => message!(totals: "The row looks like a row of totals. Remove it."),
-        RowError::NotAnObject => {
+            actual = Count(*actual, "cell"), expected)
+        }
+        MalformedRow::NotAnObject => {
             message!(not_an_object: "A row must be a JSON object of fields and their values.")
         }
-        RowError::DuplicateField(duplicate) => message!(duplicate_field: "{field} is given twice, \
+        MalformedRow::DuplicateField(duplicate) => {
+            message!(duplicate_field: "{field} is given twice, \
             as {headers}. Remove or rename one.",
-            field = Quoted(&duplicate.field), headers = quote_all(&duplicate.headers)),
+            field = Quoted(&duplicate.field), headers = quote_all(&duplicate.headers))
+        }
     };
     (Code::InvalidRows, message)
 }

@@ -4,7 +4,8 @@ use super::input::LabelledDataset;
 use crate::pokemon::{Game, Language, MIN_CP};
 pub use crate::problem::WarningCode;
 use crate::problem::message::{Count, message};
-use crate::problem::{Locale, RowErrorFormatter, Warning};
+use crate::problem::{Locale, Warning};
+use crate::service::input::RowErrorFormatter;
 
 /// Maximum number of warnings of one kind in a response.
 pub(super) const MAX_LISTED_COUNT: usize = 20;

@@ -9,7 +9,7 @@ use crate::support::*;
 fn build_full_schema() -> Schema {
     let kind = |name: &str| match name {
         "species" | "form" | "gender" | "lucky" | "possible_levels" => FieldKind::Text,
-        "cp" | "hp" => FieldKind::Integer,
+        "cp" | "hp" => FieldKind::Integer { max: 9_999 },
         _ => FieldKind::Number,
     };
     build_custom_schema(

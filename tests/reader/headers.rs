@@ -1,6 +1,6 @@
 //! Matching headers to fields.
 
-use evocp::dataset::{Field, FieldKind, ReadError, RowError};
+use evocp::dataset::{Field, FieldKind, MalformedRow, ReadError};
 
 use crate::support::*;
 
@@ -92,7 +92,7 @@ fn rejects_duplicate_field() {
                 expect_read_error(header),
                 ReadError::InvalidRow {
                     line: Some(1),
-                    error: RowError::DuplicateField(_)
+                    error: MalformedRow::DuplicateField(_)
                 }
             ),
             "{header}"

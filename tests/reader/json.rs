@@ -1,7 +1,7 @@
 //! JSON objects, alone and in arrays.
 
 use evocp::dataset::{
-    Cell, FileFormat, JsonObject, ReadError, Record, RowError, RowSource, split_object,
+    Cell, FileFormat, MalformedRow, ReadError, Record, Records, RowSource, split_object,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -34,9 +34,10 @@ fn reads_single_object_like_table_row() {
     ] {
         let object = format!(r#"{{"Name": "Pidgey", {member}, "cp": 384}}"#);
         assert_eq!(
-            JsonObject::parse(&object, &schema)
+            Records::from_json_object(&object, &schema)
                 .unwrap()
-                .as_record()
+                .get(0)
+                .unwrap()
                 .get_cell(field),
             expected,
             "{member}"
@@ -63,8 +64,8 @@ fn isolates_invalid_value_to_its_field() {
         r#""1,250""#,
     ] {
         let object = format!(r#"{{"species": "Pidgey", "cp": 384, "weight": {value}}}"#);
-        let parsed = JsonObject::parse(&object, &schema).unwrap();
-        let record = parsed.as_record();
+        let parsed = Records::from_json_object(&object, &schema).unwrap();
+        let record = parsed.get(0).unwrap();
         assert!(
             matches!(record.get_cell(WEIGHT), Cell::Invalid(_)),
             "{value}"
@@ -79,8 +80,14 @@ fn isolates_invalid_value_to_its_field() {
 fn reports_unmatched_keys() {
     let schema = build_schema();
     let text = r#"{"species": "Pidgey", "name": "Birdie", "hpp": 5}"#;
-    let object = JsonObject::parse(text, &schema).unwrap();
-    assert!(object.as_record().iter_unmatched_keys().eq(["name", "hpp"]));
+    let object = Records::from_json_object(text, &schema).unwrap();
+    assert!(
+        object
+            .get(0)
+            .unwrap()
+            .iter_unmatched_keys()
+            .eq(["name", "hpp"])
+    );
     let array = format!("[{{}}, {text}, {text}, {{}}]");
     let records = RowSource::Json(array.into()).read_records(&schema).unwrap();
     let key_counts =
@@ -101,18 +108,18 @@ fn isolates_invalid_element_to_its_row() {
         [0, 1, 2, 3, 4, 5].map(find_error),
         [
             None,
-            Some(RowError::NotAnObject),
-            Some(RowError::DuplicateField(_)),
-            Some(RowError::NotAnObject),
-            Some(RowError::NotAnObject),
-            Some(RowError::InvalidJson)
+            Some(MalformedRow::NotAnObject),
+            Some(MalformedRow::DuplicateField(_)),
+            Some(MalformedRow::NotAnObject),
+            Some(MalformedRow::NotAnObject),
+            Some(MalformedRow::InvalidJson)
         ]
     );
     assert_matches!(
         try_read_json(array, &schema),
         Err(ReadError::InvalidRow {
             line: Some(2),
-            error: RowError::NotAnObject
+            error: MalformedRow::NotAnObject
         })
     );
 }
@@ -158,7 +165,7 @@ fn distinguishes_syntax_errors_from_shape_errors() {
         r#"{"cp": NaN}"#,
     ] {
         assert_matches!(
-            JsonObject::parse(text, &schema),
+            Records::from_json_object(text, &schema),
             Err(ReadError::InvalidJson(_)),
             "{text}"
         );
@@ -275,10 +282,10 @@ proptest! {
         let records = RowSource::Json(array.as_str().into()).read_records(&schema);
         prop_assert_eq!(records.is_ok(), serde_json::from_str::<&RawValue>(&array).is_ok());
         for (records, (index, row)) in records.iter().cycle().zip(rows.iter().enumerate()) {
-            let expected = JsonObject::parse(row, &schema);
+            let expected = Records::from_json_object(row, &schema);
             prop_assert_eq!(
                 format_record(records.get(index).as_ref().copied()),
-                format_record(expected.as_ref().map(JsonObject::as_record))
+                format_record(expected.as_ref().map(|object| object.get(0).unwrap()))
             );
         }
     }

@@ -3,18 +3,18 @@
 use std::{io, iter};
 
 use bytes::Bytes;
-use evocp::dataset::{Cell, CellErrorKind, Limits, ReadError, RowError, RowSource, Schema};
+use evocp::dataset::{Cell, CellErrorKind, MalformedRow, ReadError, ReadLimits, RowSource, Schema};
 
 use crate::support::*;
 
-fn build_limited_schema(limits: Limits) -> Schema {
+fn build_limited_schema(limits: ReadLimits) -> Schema {
     build_custom_schema(list_fields(), &[], limits)
 }
 
 #[test]
 fn enforces_csv_limits_exactly() {
     let file = "species,cp,notes\nPidgey,384,twenty bytes.\nWeedle,20,\n";
-    let exact = Limits {
+    let exact = ReadLimits {
         rows: 2,
         columns: 3,
         cells: 4,
@@ -29,22 +29,22 @@ fn enforces_csv_limits_exactly() {
     );
     for (limits, expected) in [
         (
-            Limits { rows: 1, ..exact },
+            ReadLimits { rows: 1, ..exact },
             ReadError::TooManyRows { max: 1 },
         ),
         (
-            Limits { cells: 3, ..exact },
+            ReadLimits { cells: 3, ..exact },
             ReadError::TooManyRows { max: 1 },
         ),
         (
-            Limits {
+            ReadLimits {
                 columns: 2,
                 ..exact
             },
             ReadError::TooManyColumns { max: 2 },
         ),
         (
-            Limits {
+            ReadLimits {
                 row_bytes: 23,
                 ..exact
             },
@@ -64,25 +64,25 @@ fn enforces_json_limits() {
     let rows = r#"[{"species": "Pidgey", "cp": 384}, {"species": "Weedle", "hp": 9}]"#;
     for (limits, expected) in [
         (
-            Limits { rows: 1, ..LIMITS },
+            ReadLimits { rows: 1, ..LIMITS },
             ReadError::TooManyRows { max: 1 },
         ),
         (
-            Limits { cells: 5, ..LIMITS },
+            ReadLimits { cells: 5, ..LIMITS },
             ReadError::TooManyRows { max: 1 },
         ),
         (
-            Limits {
+            ReadLimits {
                 columns: 1,
                 ..LIMITS
             },
             ReadError::InvalidRow {
                 line: Some(1),
-                error: RowError::TooManyKeys { max: 1 },
+                error: MalformedRow::TooManyKeys { max: 1 },
             },
         ),
         (
-            Limits {
+            ReadLimits {
                 columns: 2,
                 ..LIMITS
             },
@@ -98,11 +98,16 @@ fn enforces_json_limits() {
 
 #[test]
 fn rejects_infinite_stream() {
-    let schema = build_limited_schema(Limits {
+    let schema = build_limited_schema(ReadLimits {
         rows: 50_000,
         ..LIMITS
     });
     for (start, repeated, expected) in [
+        (
+            "species,cp,notes\n",
+            ",,x\n",
+            ReadError::TooManyRows { max: 50_000 },
+        ),
         (
             "species,cp\n",
             "Pidgey,384\n",
@@ -184,7 +189,7 @@ fn stores_cell_errors_up_to_limit() {
     let file = format!("species,cp\n{}", "Pidgey,many\n".repeat(50_000));
     let table = try_read_csv(
         file,
-        &build_limited_schema(Limits {
+        &build_limited_schema(ReadLimits {
             cell_errors: 40_000,
             ..LIMITS
         }),

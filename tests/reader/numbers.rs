@@ -112,7 +112,7 @@ fn resolves_ambiguous_numbers_by_column() {
         ("hp", HP, ',', ["1,646", "384"], [1646.0, 384.0]),
         ("hp", HP, ';', ["1.646", "2.500"], [1646.0, 2500.0]),
         ("hp", HP, ',', ["1,646", "694.5"], [1646.0, 694.5]),
-        ("hp", HP, ',', ["1.646", "694.5"], [1.646, 694.5]),
+        ("hp", HP, ',', ["1.646", "694.5"], [1646.0, 694.5]),
         ("hp", HP, ',', ["694.123", "12.500"], [694.123, 12.5]),
         ("weight", WEIGHT, ',', ["1.250", "-3.125"], [1.25, -3.125]),
         ("weight", WEIGHT, ';', ["1,250", "2,31"], [1.25, 2.31]),
@@ -156,9 +156,9 @@ fn rejects_unresolved_ambiguous_numbers() {
         CellErrorKind::AmbiguousNumber,
     );
     assert_cell_error(
-        &read_column("hp", ';', &["384", "400", "1,64", "1,646"]),
+        &read_column("hp", ',', &["384", "12,500"]),
         HP,
-        5,
+        3,
         CellErrorKind::AmbiguousNumber,
     );
 }

@@ -1,6 +1,6 @@
 //! One table, written in random dialects and sent in random chunks, always reads the same.
 
-use evocp::dataset::JsonObject;
+use evocp::dataset::Records;
 use proptest::{prelude::*, sample::select};
 
 use crate::support::*;
@@ -171,7 +171,7 @@ proptest! {
         ][..]), 0..40),
     ) {
         let (schema, text) = (build_schema(), parts.concat());
-        _ = (try_read_csv(&text, &schema), try_read_json(&text, &schema), JsonObject::parse(&text, &schema));
+        _ = (try_read_csv(&text, &schema), try_read_json(&text, &schema), Records::from_json_object(&text, &schema));
         let file = format!("species,cp,weight\n{text}");
         if let Ok(records) = stream_csv(file, 5, None).read_records(&schema) {
             prop_assert_eq!(get_numbers(records.get_table(), WEIGHT).len(), records.len());
@@ -179,8 +179,7 @@ proptest! {
             for row in 0..records.len() {
                 writer.write_row(&mut output, row, &[]);
             }
-            let mut oracle = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(output.as_bytes());
-            prop_assert_eq!(oracle.records().count(), records.len());
+            prop_assert_eq!(read_csv(format!("species,cp,weight\n{output}")).get_row_count(), records.len());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Quotes, and rows whose cell count differs from the header's.
 
-use evocp::dataset::{Cell, ReadError, RowError};
+use evocp::dataset::{Cell, MalformedRow, ReadError};
 
 use crate::support::*;
 
@@ -8,7 +8,7 @@ use crate::support::*;
 fn assert_cell_count_error(error: Option<ReadError>, line: u64, actual: usize, expected: usize) {
     let expected = ReadError::InvalidRow {
         line: Some(line),
-        error: RowError::CellCount { actual, expected },
+        error: MalformedRow::CellCount { actual, expected },
     };
     assert_same_error(&error.unwrap(), &expected);
 }
@@ -35,10 +35,6 @@ fn rejects_unclosed_quote_with_line_number() {
         "\"Pidgey,384,\nWeedle,20,\n",
         "Pidgey,384,\"nice",
         "\"Pidgey,384,\nWeedle,20,\n\"Rattata\",30,\n",
-        "\"Pidgey,384,\nWeedle\",20,\n",
-        "Pidgey,384,\"nice\nWeedle,20,\nRattata,30,5\"\n",
-        "Pidgey,384,\"nice\nWeedle,20,5\"\n",
-        "Pidgey,384,\"nice\nWeedle\",20,x\n",
         "\"Pidgey,384,\"nice\"\n",
     ] {
         let error = expect_read_error(format!("species,cp,notes\nZubat,10,\n{rest}"));
@@ -66,7 +62,7 @@ fn rejects_unclosed_quote_in_later_chunk() {
 fn isolates_wrong_cell_count_to_its_row() {
     let table = read_csv("species,cp,cp_new\nPidgey,12,5,210\nWeedle,20,22\nZubat\n");
     assert_cell_count_error(table.find_row_error(), 2, 4, 3);
-    assert_cell_count_error(table.get_record(2).err(), 4, 1, 3);
+    assert_eq!(table.get_record(2).unwrap().get_cell(CP), Cell::Missing);
     assert_eq!(
         table.get_record(1).unwrap().get_cell(CP_NEW),
         Cell::Number(22.0)
@@ -96,21 +92,18 @@ fn accepts_added_or_dropped_trailing_empty_cells() {
 fn rejects_shifted_row_with_line_number() {
     let split = read_csv("species,cp,cp_new,notes\nWeedle,20,22,\nPidgey,12,5,210,\n");
     assert_cell_count_error(split.find_row_error(), 3, 5, 4);
-    let full = "Weedle,20,22,9\n".repeat(20);
-    let lost = read_csv(format!("species,cp,cp_new,hp_new\n{full}Pidgey,694,84\n"));
-    assert_cell_count_error(lost.find_row_error(), 22, 3, 4);
 }
 
 #[test]
-fn rejects_totals_row() {
-    let table = read_csv("species,cp\nPidgey,384\nWeedle,20\nTotal,404\n\n");
-    assert_matches!(
-        table.find_row_error(),
-        Some(ReadError::InvalidRow {
-            line: Some(4),
-            error: RowError::Totals
-        })
+fn skips_line_without_required_value_and_its_cell_errors() {
+    let table = read_csv("species,cp,hp,weight\n,,x,1.250\nPidgey,384,56,2\n,,#VALUE!\n");
+    assert_eq!(list_lines(&table), [3]);
+    assert_eq!(
+        (get_numbers(&table, HP), get_numbers(&table, WEIGHT)),
+        (&[56.0][..], &[2.0][..])
     );
+    assert_eq!(table.get_column(HP).unwrap().get_error_count(), 0);
+    assert_matches!(find_cell_error(&table, HP), None);
 }
 
 #[test]

@@ -4,11 +4,11 @@ pub use std::assert_matches;
 
 use bytes::Bytes;
 use evocp::dataset::{
-    CellErrorKind, Field, FieldKind, Limits, ReadError, RowSource, Schema, Table,
+    CellErrorKind, Field, FieldKind, ReadError, ReadLimits, RowSource, Schema, Table,
 };
 use proptest::test_runner::{Config, RngSeed};
 
-pub const LIMITS: Limits = Limits {
+pub const LIMITS: ReadLimits = ReadLimits {
     bytes: 1 << 20,
     rows: 2_000_000,
     columns: 200,
@@ -35,9 +35,9 @@ pub fn load_aliases<T: serde::de::DeserializeOwned>() -> T {
 pub fn list_fields() -> Vec<Field> {
     vec![
         Field::new_required("species", FieldKind::Text),
-        Field::new_required("cp", FieldKind::Integer),
-        Field::new_optional("cp_new", FieldKind::Integer),
-        Field::new_optional("hp", FieldKind::Integer),
+        Field::new_required("cp", FieldKind::Integer { max: 9_999 }),
+        Field::new_optional("cp_new", FieldKind::Integer { max: 9_999 }),
+        Field::new_optional("hp", FieldKind::Integer { max: 9_999 }),
         Field::new_optional("weight", FieldKind::Number),
         Field::new_optional("height", FieldKind::Number),
         Field::new_optional("lucky", FieldKind::Text),
@@ -47,7 +47,7 @@ pub fn list_fields() -> Vec<Field> {
 pub fn build_custom_schema(
     fields: impl IntoIterator<Item = Field>,
     columns: &[(&str, &str)],
-    limits: Limits,
+    limits: ReadLimits,
 ) -> Schema {
     let columns = columns
         .iter()

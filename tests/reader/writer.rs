@@ -59,7 +59,7 @@ fn aligns_added_cells_in_rows_of_any_length() {
         "species,cp,hp\nA\nB,1,2,3\nC,1,2,,\n",
         OutputCell::Integer(9),
     );
-    assert_eq!(output, "species,cp,hp,gain\nC,1,2,9\nB,1,2,9,3\nA,,,9\n");
+    assert_eq!(output, "species,cp,hp,gain\nC,1,2,9\n,,,9,B,1,2,3\nA,,,9\n");
 }
 
 #[test]

@@ -1,26 +1,28 @@
 //! Parses the rows of one chunk into columns. This is the hot loop of a large upload.
 
 use super::dialect::Dialect;
-use super::row_shape::{HeaderWidths, RowShapes, is_totals_label};
 use super::tokenizer::{self, QuoteError};
 use super::writer::RowTexts;
 use crate::dataset::column_builder::ColumnBuilder;
 use crate::dataset::error::ReadError;
+use crate::dataset::file_format::FileFormat;
 use crate::dataset::header::HeaderMatch;
-use crate::dataset::number::parse_short_number;
-use crate::dataset::output_column::{ERROR_HEADER, SHIFTED_ROW_MARKER, strip_output_prefix};
+use crate::dataset::number::{AllowedMarks, parse_short_number};
 use crate::dataset::schema::Schema;
-use crate::dataset::table::LineIndex;
+use crate::dataset::table::{LineIndex, ReadMode};
 
 /// Consecutive rows. Row indices and line numbers start at 0.
 #[derive(Default)]
 pub(super) struct Chunk {
     pub row_count: usize,
+    /// Lines with values, but none in a required column. They count toward the limit on rows.
+    pub skipped_count: usize,
     pub line_count: usize,
     pub lines: LineIndex,
     /// For each column of the file, its cells if it is read.
     pub columns: Vec<Option<(ColumnBuilder, HeaderMatch)>>,
-    pub shapes: RowShapes,
+    /// (row, cell count) of each row with a value beyond the header.
+    pub long_rows: Vec<(u32, u32)>,
     pub texts: RowTexts,
 }
 
@@ -29,21 +31,23 @@ impl Chunk {
         if next.row_count > 0 {
             self.lines
                 .append(&next.lines, self.row_count, self.line_count);
-            self.shapes.append(next.shapes, self.row_count);
-            self.texts.append(next.texts);
+            let shift_row = |&(row, cell_count)| (row + self.row_count as u32, cell_count);
+            self.long_rows.extend(next.long_rows.iter().map(shift_row));
             let columns = self.columns.iter_mut().flatten();
             for ((column, _), (cells, _)) in columns.zip(next.columns.into_iter().flatten()) {
                 column.append(cells);
             }
         }
+        self.texts.append(next.texts);
         self.row_count += next.row_count;
+        self.skipped_count += next.skipped_count;
         self.line_count += next.line_count;
     }
 }
 
 pub(super) struct ChunkError {
     pub kind: ChunkErrorKind,
-    /// The index of the failed row in its chunk.
+    /// The index of the failed row in its chunk, counting skipped lines.
     pub row: usize,
     /// The byte offset of that row.
     pub start: usize,
@@ -60,24 +64,26 @@ pub(super) enum ChunkErrorKind {
 pub(super) struct ChunkReader<'a> {
     dialect: &'a Dialect,
     schema: &'a Schema,
-    widths: HeaderWidths,
-    previous_error_column: Option<usize>,
+    /// For each column, whether a value in it makes its line a row.
+    is_key: Vec<bool>,
     pub max_rows: usize,
-    keeps_text: bool,
+    mode: ReadMode,
 }
 
 impl<'a> ChunkReader<'a> {
-    pub fn new(dialect: &'a Dialect, schema: &'a Schema, keeps_text: bool) -> Self {
+    pub fn new(dialect: &'a Dialect, schema: &'a Schema, mode: ReadMode) -> Self {
+        let has_required = schema.get_fields().iter().any(|field| field.is_required);
+        let is_key = |column: &Option<HeaderMatch>| {
+            !has_required || column.is_some_and(|column| schema.is_required(column.field))
+        };
         Self {
             dialect,
             schema,
-            widths: HeaderWidths::new(dialect, schema),
-            previous_error_column: (dialect.headers.iter())
-                .rposition(|header| strip_output_prefix(header) == ERROR_HEADER),
+            is_key: dialect.matches.iter().map(is_key).collect(),
             max_rows: schema
                 .limits
                 .get_max_rows(dialect.matches.iter().flatten().count()),
-            keeps_text,
+            mode,
         }
     }
 
@@ -116,39 +122,34 @@ impl<'a> ChunkReader<'a> {
     pub fn read_chunk(&self, text: &str) -> Result<Chunk, ChunkError> {
         let (bytes, delimiter) = (text.as_bytes(), self.dialect.delimiter);
         let line_count = memchr::memchr_iter(b'\n', bytes).count();
-        let mut chunk = self.create_chunk(line_count.min(bytes.len() / self.widths.total) + 1);
-        let (mut start, mut last_start) = (0, None);
+        let mut chunk = self.create_chunk(line_count.min(bytes.len() / self.is_key.len()) + 1);
+        let mut start = 0;
         while start < bytes.len() {
             if let Some(next_start) = tokenizer::skip_empty_row(bytes, start, delimiter) {
                 (start, chunk.line_count) = (next_start, chunk.line_count + 1);
                 continue;
             }
-            chunk.lines.push(chunk.row_count, chunk.line_count);
+            let row = chunk.row_count;
             let end = self
                 .read_row(text, start, &mut chunk)
                 .map_err(|(kind, line)| ChunkError {
                     kind,
-                    row: chunk.row_count,
+                    row: chunk.row_count + chunk.skipped_count,
                     start,
                     line: chunk.line_count + line,
                 })?;
-            if let Some(column) = self.previous_error_column
-                && let Some(Ok(cell)) = tokenizer::iter_cells(text, start, delimiter).nth(column)
-                && cell.text.starts_with(SHIFTED_ROW_MARKER)
-            {
-                chunk.shapes.mark_shifted(chunk.row_count - 1);
+            if self.mode == ReadMode::Batch {
+                if chunk.row_count > row {
+                    chunk.texts.start_row();
+                }
+                chunk.texts.push_line(&text[start..end]);
             }
-            if self.keeps_text {
-                chunk.texts.push(&text[start..end]);
-            }
-            (last_start, start) = (Some(start), tokenizer::skip_line_end(bytes, end));
+            start = tokenizer::skip_line_end(bytes, end);
         }
-        let first_cell =
-            last_start.and_then(|start| tokenizer::read_cell(text, start, delimiter).ok());
-        chunk.shapes.ends_with_totals = first_cell.is_some_and(|cell| is_totals_label(cell.text));
         Ok(chunk)
     }
 
+    /// Pads a short row, and skips a line with no value in any required column.
     /// Returns the row's end position, or an error with its line offset within the row.
     #[inline(always)]
     fn read_row(
@@ -157,23 +158,29 @@ impl<'a> ChunkReader<'a> {
         start: usize,
         chunk: &mut Chunk,
     ) -> Result<usize, (ChunkErrorKind, usize)> {
-        const STRAY_QUOTE: ChunkErrorKind = ChunkErrorKind::Quote(QuoteError::Stray);
         let (bytes, delimiter) = (text.as_bytes(), self.dialect.delimiter);
         let max_bytes = self.schema.limits.row_bytes;
-        let (mut position, mut cell_count, mut filled_count, mut line_offset) = (start, 0, 0, 0);
+        let marks = if delimiter == b',' {
+            AllowedMarks::Dot
+        } else {
+            AllowedMarks::DotOrComma
+        };
+        let (mut position, mut cell_count, mut line_offset) = (start, 0, 0);
+        let (mut has_key, mut is_long) = (false, false);
         loop {
             let column = chunk.columns.get_mut(cell_count).and_then(Option::as_mut);
+            let is_key = self.is_key.get(cell_count).copied();
             cell_count += 1;
             position = match column {
                 // Parsing an unquoted number also finds the end of its cell.
                 Some((column, header_match))
                     if column.kind.is_numeric()
                         && let Some((number, length)) =
-                            parse_short_number(&bytes[position..], delimiter != b',')
+                            parse_short_number(&bytes[position..], marks)
                         && tokenizer::is_cell_end(bytes, position + length, delimiter) =>
                 {
                     column.push_number(number, header_match.conversion);
-                    filled_count = cell_count;
+                    has_key |= is_key == Some(true);
                     position + length
                 }
                 column => {
@@ -185,15 +192,10 @@ impl<'a> ChunkReader<'a> {
                                 (ChunkErrorKind::Quote(error), line_offset)
                             }
                         })?;
-                    if cell.line_break_count > 0
-                        && (cell.end - start > max_bytes
-                            || self.widths.is_quoted_rows(&cell, cell_count - 1))
-                    {
-                        return Err((STRAY_QUOTE, line_offset));
-                    }
                     line_offset += cell.line_break_count;
                     if !cell.text.trim_ascii_start().is_empty() {
-                        filled_count = cell_count;
+                        has_key |= is_key == Some(true);
+                        is_long |= is_key.is_none();
                     }
                     if let Some((column, header_match)) = column {
                         column.push_cell(cell.unescape().trim_ascii(), header_match.conversion);
@@ -208,19 +210,28 @@ impl<'a> ChunkReader<'a> {
         }
         if position - start > max_bytes {
             return Err((ChunkErrorKind::RowTooLong, 0));
-        } else if chunk.row_count == self.max_rows {
+        }
+        // A sheet's cells cannot shift.
+        is_long &= self.dialect.format != FileFormat::Workbook;
+        let (row, line) = (chunk.row_count, chunk.line_count);
+        if row + chunk.skipped_count == self.max_rows {
             return Err((ChunkErrorKind::TooManyRows, 0));
-        } else if line_offset > 0 && filled_count > self.widths.total {
-            return Err((STRAY_QUOTE, 0));
+        } else if has_key || is_long {
+            if is_long {
+                chunk.long_rows.push((row as u32, cell_count as u32));
+            }
+            chunk.lines.push(row, line);
+            chunk.row_count += 1;
+            for (column, _) in chunk.columns.iter_mut().skip(cell_count).flatten() {
+                column.pad_to(row + 1);
+            }
+        } else {
+            chunk.skipped_count += 1;
+            for (column, _) in chunk.columns.iter_mut().flatten() {
+                column.remove_row(row);
+            }
         }
-        chunk
-            .shapes
-            .push(chunk.row_count, cell_count, filled_count, self.widths);
-        chunk.row_count += 1;
         chunk.line_count += 1 + line_offset;
-        for (column, _) in chunk.columns.iter_mut().skip(cell_count).flatten() {
-            column.pad_to(chunk.row_count);
-        }
         Ok(position)
     }
 }

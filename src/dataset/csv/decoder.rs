@@ -56,12 +56,14 @@ impl<I: Iterator<Item = io::Result<Bytes>>> ChunkDecoder<I> {
         while searched_length <= self.max_row_bytes {
             if self.input.is_empty() {
                 let Some(bytes) = self.stream.next() else {
-                    self.decode_input(true);
+                    self.output
+                        .reserve(self.decoder.max_utf8_buffer_length(0).unwrap_or(0));
+                    _ = self.decoder.decode_to_string(&[], &mut self.output, true);
                     break;
                 };
                 self.input = bytes?;
             }
-            self.decode_input(false);
+            self.decode_input();
             if self.output.len() < CHUNK_BYTES {
                 continue;
             }
@@ -88,7 +90,7 @@ impl<I: Iterator<Item = io::Result<Bytes>>> ChunkDecoder<I> {
     }
 
     /// Invalid bytes become U+FFFD, which is an error only in a cell that is read.
-    fn decode_input(&mut self, is_last: bool) {
+    fn decode_input(&mut self) {
         let bytes = &self.input[..self.input.len().min(DECODE_STEP_BYTES)];
         self.first_bytes
             .extend(bytes.iter().take(MAX_BOM_BYTES - self.first_bytes.len()));
@@ -96,7 +98,7 @@ impl<I: Iterator<Item = io::Result<Bytes>>> ChunkDecoder<I> {
         self.output.reserve(capacity.unwrap_or(bytes.len()));
         let (_, consumed, _) = self
             .decoder
-            .decode_to_string(bytes, &mut self.output, is_last);
+            .decode_to_string(bytes, &mut self.output, false);
         self.input.advance(consumed);
     }
 }

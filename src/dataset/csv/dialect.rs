@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::tokenizer::{find_line_end, iter_cells, skip_line_end};
 use crate::dataset::cell::trim_cell;
-use crate::dataset::error::{ReadError, RowError};
+use crate::dataset::error::{MalformedRow, ReadError};
 use crate::dataset::file_format::FileFormat;
 use crate::dataset::header::HeaderMatch;
-use crate::dataset::output_column::find_previous_outputs;
+use crate::dataset::layout::{HeaderMode, format_position};
 use crate::dataset::schema::Schema;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -16,16 +16,16 @@ const MAX_HEADER_CANDIDATES: usize = 30;
 
 #[derive(Debug)]
 pub(super) struct Dialect {
+    /// [`FileFormat::Workbook`] for a sheet that was converted to CSV.
+    pub format: FileFormat,
     pub delimiter: u8,
     pub has_sep_line: bool,
     pub headers: Vec<String>,
     /// For each column, the field that it is read as.
     pub matches: Vec<Option<HeaderMatch>>,
     /// The first two columns that match one field equally well.
-    pub tie: Option<RowError>,
-    /// For each column, whether a previous response added it.
-    pub is_previous_output: Vec<bool>,
-    /// The header's bytes in the first chunk, without its line end.
+    pub tie: Option<MalformedRow>,
+    /// The header's bytes in the first chunk, without its line end; empty if there is none.
     pub header_range: Range<usize>,
     /// The 1-based number of the line after the header.
     pub first_row_line: usize,
@@ -37,6 +37,7 @@ struct HeaderScore {
     required_count: usize,
     field_count: usize,
     word_count: usize,
+    column_count: usize,
 }
 
 impl Dialect {
@@ -65,8 +66,9 @@ impl Dialect {
             } else if !content.trim_matches([' ', '\t', ',', ';', '"']).is_empty() {
                 candidate_count += 1;
                 for delimiter in list_delimiters(content, declared_delimiter.or(sheet_delimiter)) {
-                    match Self::read_header(text, start, line, delimiter, schema) {
+                    match Self::read_header(text, (start, line), delimiter, schema) {
                         Ok(mut dialect) => {
+                            dialect.format = format;
                             dialect.has_sep_line = declared_delimiter.is_some();
                             let score = dialect.compute_score(schema);
                             if best
@@ -79,9 +81,11 @@ impl Dialect {
                         Err(error) => _ = first_error.get_or_insert(error),
                     }
                 }
-                if best
-                    .as_ref()
-                    .is_some_and(|(score, dialect)| dialect.is_conclusive(*score, required_count))
+                if schema.layout.header == HeaderMode::Absent
+                    || best.as_ref().is_some_and(|(score, dialect)| {
+                        score.required_count == required_count
+                            && dialect.is_conclusive(*score, schema)
+                    })
                 {
                     break;
                 }
@@ -91,14 +95,12 @@ impl Dialect {
         let is_complete =
             |score: HeaderScore| score.required_count == required_count && score.field_count > 0;
         match (best, first_error) {
-            (Some((score, dialect)), error) if is_complete(score) || error.is_none() => {
-                Ok(dialect.assign_fields(schema))
-            }
+            (Some((score, dialect)), error) if is_complete(score) || error.is_none() => Ok(dialect),
             // A line with several words above an unclosed quote is a header that lacks a column.
             (Some((score, dialect)), Some(ReadError::UnclosedQuote { line }))
                 if score.word_count >= 2 && line >= dialect.first_row_line as u64 =>
             {
-                Ok(dialect.assign_fields(schema))
+                Ok(dialect)
             }
             (_, error) => Err(error.unwrap_or(ReadError::Empty)),
         }
@@ -106,8 +108,7 @@ impl Dialect {
 
     fn read_header(
         text: &str,
-        start: usize,
-        line: usize,
+        (start, line): (usize, usize),
         delimiter: u8,
         schema: &Schema,
     ) -> Result<Self, ReadError> {
@@ -130,58 +131,47 @@ impl Dialect {
             headers.push(trim_cell(&cell.unescape()).to_owned());
             (end, last_line) = (cell.end, last_line + cell.line_break_count);
         }
+        let mut first_row_line = last_line + 1;
+        if schema.layout.header == HeaderMode::Absent {
+            headers = (0..headers.len()).map(format_position).collect();
+            (end, first_row_line) = (start, line);
+        }
+        let (matches, tie) = schema.assign_columns(&headers);
         Ok(Self {
             delimiter,
+            format: FileFormat::Csv,
             has_sep_line: false,
-            matches: headers
-                .iter()
-                .map(|header| schema.match_header(header))
-                .collect(),
-            tie: None,
-            is_previous_output: Vec::new(),
             headers,
+            matches,
+            tie,
             header_range: start..end,
-            first_row_line: last_line + 1,
+            first_row_line,
         })
     }
 
     fn compute_score(&self, schema: &Schema) -> HeaderScore {
-        let mut fields: Vec<_> = self
+        let fields = self
             .matches
             .iter()
             .flatten()
-            .map(|header_match| header_match.field)
-            .collect();
-        fields.sort_unstable();
-        fields.dedup();
+            .filter_map(|column| schema.get_fields().get(column.field));
         let is_word = |header: &&String| header.starts_with(char::is_alphabetic);
         HeaderScore {
-            required_count: fields
-                .iter()
-                .filter(|&&field| schema.get_fields()[field].is_required)
-                .count(),
-            field_count: fields.len(),
+            required_count: fields.clone().filter(|field| field.is_required).count(),
+            field_count: fields.count(),
             word_count: self.headers.iter().filter(is_word).count(),
+            column_count: if schema.has_positions() || schema.layout.header == HeaderMode::Absent {
+                self.headers.len()
+            } else {
+                0
+            },
         }
     }
 
     /// A line with numbers, such as `Name,Ash,Level,40`, may be a note above the real header.
-    fn is_conclusive(&self, score: HeaderScore, required_count: usize) -> bool {
+    fn is_conclusive(&self, score: HeaderScore, schema: &Schema) -> bool {
         let is_number = |header: &String| header.starts_with(|c: char| c.is_ascii_digit());
-        score.required_count == required_count
-            && score.field_count >= 2
-            && !self.headers.iter().any(is_number)
-    }
-
-    fn assign_fields(mut self, schema: &Schema) -> Self {
-        self.is_previous_output = find_previous_outputs(
-            schema.output_columns,
-            schema.is_optional_output,
-            &self.headers,
-        );
-        (self.matches, self.tie) =
-            schema.assign_columns(&self.headers, |column| self.is_previous_output[column]);
-        self
+        schema.has_positions() || score.field_count >= 2 && !self.headers.iter().any(is_number)
     }
 }
 

@@ -4,7 +4,6 @@ mod chunk_reader;
 mod decoder;
 mod dialect;
 mod reader;
-mod row_shape;
 mod tokenizer;
 mod writer;
 

@@ -15,22 +15,24 @@ use super::chunk_reader::{Chunk, ChunkError, ChunkErrorKind, ChunkReader};
 use super::decoder::{ChunkDecoder, TextChunk};
 use super::dialect::Dialect;
 use super::tokenizer::{self, QuoteError};
-use super::writer::CsvRows;
-use crate::dataset::error::ReadError;
+use super::writer::{CsvRows, OUTPUT_PREFIX};
+use crate::dataset::error::{MalformedRow, ReadError};
 use crate::dataset::file_format::FileFormat;
+use crate::dataset::layout::format_position;
 use crate::dataset::preview::{ColumnPreview, PREVIEW_ROWS};
 use crate::dataset::schema::Schema;
-use crate::dataset::table::{Table, TableBuilder};
+use crate::dataset::table::{ReadMode, Table, TableBuilder};
 
 type ByteStream<'a> = Box<dyn Iterator<Item = io::Result<Bytes>> + 'a>;
 
 /// A file that is read through its header.
 pub(in crate::dataset) struct CsvFile<'a> {
     schema: &'a Schema,
-    format: FileFormat,
     decoder: ChunkDecoder<ByteStream<'a>>,
     dialect: Dialect,
+    /// Without its line end.
     header_line: String,
+    line_end: String,
     /// The rest of the first chunk.
     first_rows: TextChunk,
     byte_count: Option<usize>,
@@ -48,16 +50,32 @@ impl<'a> CsvFile<'a> {
         let mut decoder = ChunkDecoder::new(stream, charset, schema.limits.row_bytes)?;
         let mut first_rows = decoder.read_chunk()?;
         let dialect = Dialect::detect(&first_rows.text, schema, format)?;
-        let header_end =
-            tokenizer::skip_line_end(first_rows.text.as_bytes(), dialect.header_range.end);
-        let header_line = first_rows.text[dialect.header_range.start..header_end].to_owned();
-        first_rows.text.drain(..header_end);
+        let (text, range) = (&mut first_rows.text, dialect.header_range.clone());
+        let end = tokenizer::find_line_end(text.as_bytes(), range.end);
+        let next_start = tokenizer::skip_line_end(text.as_bytes(), end);
+        let line_end = if end < next_start {
+            &text[end..next_start]
+        } else {
+            "\n"
+        }
+        .to_owned();
+        let (header_line, rows_start) = if range.is_empty() {
+            (
+                dialect
+                    .headers
+                    .join(&char::from(dialect.delimiter).to_string()),
+                range.start,
+            )
+        } else {
+            (text[range].to_owned(), next_start)
+        };
+        text.drain(..rows_start);
         Ok(Self {
             schema,
-            format,
             decoder,
             dialect,
             header_line,
+            line_end,
             first_rows,
             byte_count,
         })
@@ -114,8 +132,8 @@ impl<'a> CsvFile<'a> {
             .build_preview(headers, matches, rows.len(), get_cell)
     }
 
-    /// The returned [`CsvRows`] has the rows' text only if `keeps_text` is true.
-    pub fn read_rows(self, keeps_text: bool) -> Result<(Table, CsvRows), ReadError> {
+    /// The returned [`CsvRows`] has the rows' text only for a batch.
+    pub fn read_rows(self, mode: ReadMode) -> Result<(Table, CsvRows), ReadError> {
         if let Some(error) = self.dialect.tie {
             return Err(error.with_line(Some(self.dialect.first_row_line as u64 - 1)));
         }
@@ -130,14 +148,14 @@ impl<'a> CsvFile<'a> {
         })?;
         let Self {
             schema,
-            format,
             mut decoder,
             dialect,
             header_line,
+            line_end,
             first_rows,
             byte_count,
         } = self;
-        let reader = ChunkReader::new(&dialect, schema, keeps_text);
+        let reader = ChunkReader::new(&dialect, schema, mode);
         let mut merger = ChunkMerger {
             reader: &reader,
             merged: Chunk {
@@ -158,32 +176,41 @@ impl<'a> CsvFile<'a> {
             row_count,
             lines,
             columns,
-            mut shapes,
+            long_rows,
             texts,
             ..
         } = merger.merged;
-        if format == FileFormat::Workbook {
-            shapes.accept_cell_counts();
-        }
+        let (format, expected) = (dialect.format, dialect.headers.len());
+        let to_error = |(row, cell_count)| {
+            (
+                row,
+                MalformedRow::CellCount {
+                    actual: cell_count as usize,
+                    expected,
+                },
+            )
+        };
+        let row_errors = long_rows.into_iter().take(schema.limits.cell_errors.max(1));
         let mut table = TableBuilder {
             row_count,
             lines,
             headers: dialect.headers.clone(),
-            row_errors: shapes.into_errors(
-                row_count,
-                dialect.headers.len(),
-                schema.limits.cell_errors.max(1),
-            ),
+            row_errors: row_errors.map(to_error).collect(),
             ..TableBuilder::new(schema)
         };
         for (index, (column, header)) in columns.into_iter().zip(&dialect.headers).enumerate() {
             if let Some((cells, header_match)) = column {
-                table.columns[header_match.field] = Some((header.clone(), cells));
-            } else if !header.is_empty() && !dialect.is_previous_output[index] {
+                let name = if header.is_empty() {
+                    format_position(index)
+                } else {
+                    header.clone()
+                };
+                table.columns[header_match.field] = Some((name, cells));
+            } else if !header.is_empty() && !header.starts_with(OUTPUT_PREFIX) {
                 table.unmatched_headers.push(header.clone());
             }
         }
-        let table = table.finish(schema, format, dialect.delimiter == b',');
+        let table = table.finish(schema, format, dialect.delimiter);
         let (encoding, has_bom) = (
             decoder.get_encoding(),
             decoder.has_bom() || format == FileFormat::Workbook,
@@ -191,9 +218,9 @@ impl<'a> CsvFile<'a> {
         Ok((
             table,
             CsvRows {
-                format,
                 dialect,
                 header_line,
+                line_end,
                 texts,
                 encoding,
                 has_bom,
@@ -229,8 +256,11 @@ impl ChunkMerger<'_> {
                 scope.spawn(move |_| _ = sender.send((reader.read_chunk(&input.text), input)));
                 pending.push_back(receiver);
                 while let Some(oldest) = pending.front()
-                    && let Some((result, input)) =
-                        receive_result(oldest, is_last || pending.len() >= max_pending)
+                    && let Some((result, input)) = if is_last || pending.len() >= max_pending {
+                        wait_for_result(oldest)
+                    } else {
+                        oldest.try_recv().ok()
+                    }
                 {
                     pending.pop_front();
                     self.merge_chunk(result, input)?;
@@ -261,10 +291,11 @@ impl ChunkMerger<'_> {
             self.incomplete_row = input.text.split_off(error.start);
             result = self.reader.read_chunk(&input.text);
         }
-        let row_count = result
-            .as_ref()
-            .map_or_else(|error| error.row, |chunk| chunk.row_count);
-        if self.merged.row_count + row_count > self.reader.max_rows {
+        let row_count = result.as_ref().map_or_else(
+            |error| error.row,
+            |chunk| chunk.row_count + chunk.skipped_count,
+        );
+        if self.merged.row_count + self.merged.skipped_count + row_count > self.reader.max_rows {
             return Err(ReadError::TooManyRows {
                 max: self.reader.max_rows,
             });
@@ -284,10 +315,10 @@ impl ChunkMerger<'_> {
 }
 
 /// A rayon worker executes other jobs while it waits, which prevents a deadlock.
-fn receive_result<T>(receiver: &mpsc::Receiver<T>, is_blocking: bool) -> Option<T> {
+fn wait_for_result<T>(receiver: &mpsc::Receiver<T>) -> Option<T> {
     loop {
         let result = receiver.try_recv().ok();
-        if result.is_some() || !is_blocking {
+        if result.is_some() {
             return result;
         } else if rayon::yield_now() != Some(rayon::Yield::Executed) {
             return receiver.recv().ok();

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 /// A cell without its enclosing quotes, not yet unescaped.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct RawCell<'a> {
     pub text: &'a str,
     pub is_quoted: bool,
@@ -17,7 +17,6 @@ pub(super) struct RawCell<'a> {
 }
 
 impl<'a> RawCell<'a> {
-    #[inline]
     pub fn unescape(&self) -> Cow<'a, str> {
         if self.has_escapes {
             self.text.replace("\"\"", "\"").into()
@@ -133,14 +132,13 @@ pub(super) fn find_line_end(bytes: &[u8], start: usize) -> usize {
     find_byte(bytes, start, b'\n')
 }
 
-/// Returns the start of the next line, if this line has only empty cells or a Markdown code fence.
+/// Returns the start of the next line, if this line has only delimiters, spaces or a Markdown code fence.
 #[inline(always)]
 pub(super) fn skip_empty_row(bytes: &[u8], start: usize, delimiter: u8) -> Option<usize> {
     let mut position = start;
     loop {
         position += match bytes[position..] {
             [] | [b'\n' | b'\r', ..] => return Some(skip_line_end(bytes, position)),
-            [b'"', b'"', ..] => 2,
             [b'`', b'`', b'`', ..] => 3,
             [byte, ..] if byte == delimiter || byte == b' ' || byte == b'\t' => 1,
             _ => return None,

@@ -1,22 +1,24 @@
 //! Writes the rows of a file back with added columns, in the file's dialect.
+//!
+//! A column of the user's is never changed or removed. An added column whose header is taken gets
+//! [`OUTPUT_PREFIX`], and the file's columns with that prefix are dropped.
 
 use std::fmt::Write;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::dialect::Dialect;
-use super::tokenizer::iter_cells;
+use super::tokenizer::{RawCell, iter_cells};
 use crate::dataset::cell::{parse_text, trim_cell};
 use crate::dataset::decimal_mark::MarkCounts;
-use crate::dataset::error::RowError;
+use crate::dataset::error::MalformedRow;
+use crate::dataset::field::FieldKind;
 use crate::dataset::file_format::FileFormat;
-use crate::dataset::number::{Mark, ParsedNumber, parse_number, parse_short_number};
-use crate::dataset::output_column::{
-    ERROR_HEADER, OUTPUT_PREFIX, ROW_HEADER, SHIFTED_ROW_MARKER, strip_output_prefix,
-};
+use crate::dataset::number::{AllowedMarks, Mark, ParsedNumber, parse_number, parse_short_number};
 use crate::dataset::table::Table;
 use crate::dataset::unit::{Unit, UnitConversion};
 
+pub(super) const OUTPUT_PREFIX: &str = "evocp_";
 /// The number of rows from which the decimal mark is detected.
 const SAMPLE_ROWS: usize = 100;
 /// Replaces a line break in a sheet's cell, so that line numbers equal the sheet's row numbers.
@@ -40,39 +42,44 @@ impl From<Option<f64>> for OutputCell<'_> {
     }
 }
 
-/// The text of each row, without its line end.
+/// The text of each row, followed by that of the lines that were skipped after it.
 #[derive(Debug, Default)]
 pub(super) struct RowTexts {
     text: String,
-    ends: Vec<usize>,
+    starts: Vec<usize>,
 }
 
 impl RowTexts {
-    pub fn push(&mut self, row: &str) {
-        self.text.push_str(row);
-        self.ends.push(self.text.len());
+    pub fn start_row(&mut self) {
+        self.starts.push(self.text.len());
+    }
+
+    pub fn push_line(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
     }
 
     pub fn append(&mut self, next: Self) {
-        self.ends
-            .extend(next.ends.iter().map(|end| self.text.len() + end));
+        self.starts
+            .extend(next.starts.iter().map(|start| self.text.len() + start));
         self.text.push_str(&next.text);
     }
 
-    fn get(&self, row: usize) -> Option<&str> {
-        let end = *self.ends.get(row)?;
-        let start = row.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        Some(&self.text[start..end])
+    /// Returns the end of the text for the row after the last.
+    fn get_start(&self, row: usize) -> usize {
+        self.starts.get(row).copied().unwrap_or(self.text.len())
+    }
+
+    fn get(&self, row: usize) -> &str {
+        &self.text[self.get_start(row)..self.get_start(row + 1)]
     }
 }
 
 /// A file's rows as they were sent.
 #[derive(Debug)]
 pub(in crate::dataset) struct CsvRows {
-    pub(super) format: FileFormat,
     pub(super) dialect: Dialect,
-    /// Includes the line end.
     pub(super) header_line: String,
+    pub(super) line_end: String,
     pub(super) texts: RowTexts,
     pub(super) encoding: &'static Encoding,
     pub(super) has_bom: bool,
@@ -80,37 +87,26 @@ pub(in crate::dataset) struct CsvRows {
 
 impl CsvRows {
     pub fn get_format(&self) -> FileFormat {
-        self.format
-    }
-
-    pub fn is_read_from_previous_output(&self, field_index: usize) -> bool {
-        let mut columns = self
-            .dialect
-            .matches
-            .iter()
-            .zip(&self.dialect.is_previous_output);
-        columns.any(|(header_match, &is_output)| {
-            is_output && header_match.is_some_and(|header_match| header_match.field == field_index)
-        })
+        self.dialect.format
     }
 
     /// Counts the marks in the columns that have only numbers.
     fn detect_decimal_comma(&self) -> bool {
         let delimiter = self.dialect.delimiter;
         let mut column_counts = vec![Some(MarkCounts::default()); self.dialect.headers.len()];
-        for row in (0..SAMPLE_ROWS).map_while(|row| self.texts.get(row)) {
+        for row in (0..SAMPLE_ROWS).map(|row| self.texts.get(row)) {
             for (cell, counts) in iter_cells(row, 0, delimiter)
                 .flatten()
                 .zip(&mut column_counts)
             {
-                let Ok(Some(text)) = parse_text(cell.text, usize::MAX) else {
+                let Ok(Some(text)) = parse_text(cell.text, FieldKind::Number, usize::MAX) else {
                     continue;
                 };
                 let text = text.trim_start_matches('-');
                 let is_unit = |suffix: &str| {
                     suffix.is_empty() || Unit::from_symbol(suffix.trim_start()).is_some()
                 };
-                match parse_short_number(text.as_bytes(), true)
+                match parse_short_number(text.as_bytes(), AllowedMarks::DotOrComma)
                     .filter(|&(_, length)| is_unit(&text[length..]))
                 {
                     Some((ParsedNumber::Marked(_, mark), _)) => {
@@ -133,22 +129,6 @@ impl CsvRows {
     }
 }
 
-/// The source of a column's cells. An index refers to the added headers.
-#[derive(Clone, Copy, Debug)]
-enum ColumnSource {
-    /// The file's next cell.
-    Input,
-    /// An output in place of the file's next cell. An empty output does not erase a cell that
-    /// `is_read`, such as a rejected row's `evolves_to`.
-    Replaced {
-        index: usize,
-        is_read: bool,
-    },
-    /// Omits the file's next cell: a previous output that this response does not recompute.
-    Stale,
-    Added(usize),
-}
-
 /// Writes the header and rows into strings, on any number of threads; [`Self::encode`] converts
 /// each to bytes. UTF-8 and UTF-16 are kept. Any other encoding may lack characters of the output,
 /// and becomes UTF-8 with a byte-order mark.
@@ -158,32 +138,27 @@ pub struct CsvWriter<'a> {
     table: &'a Table,
     /// The added headers, made distinct from the user's.
     headers: Vec<String>,
-    sources: Vec<ColumnSource>,
+    /// For each column of the file, whether it is written back.
+    is_kept: Vec<bool>,
     has_decimal_comma: bool,
-    line_end: &'a str,
 }
 
 impl<'a> CsvWriter<'a> {
     pub(in crate::dataset) fn new(rows: &'a CsvRows, table: &'a Table, headers: &[&str]) -> Self {
-        let columns = rows
-            .dialect
-            .headers
-            .iter()
-            .zip(&rows.dialect.is_previous_output);
-        let make_distinct = |&header: &&str| {
-            let has_collision = columns
-                .clone()
-                .any(|(name, is_output)| !is_output && name == header);
-            format!("{}{header}", if has_collision { OUTPUT_PREFIX } else { "" })
+        let file_headers = &rows.dialect.headers;
+        let make_distinct = |&header: &&str| match file_headers.iter().any(|name| name == header) {
+            true => format!("{OUTPUT_PREFIX}{header}"),
+            false => header.to_owned(),
         };
-        let line_end = &rows.header_line[rows.dialect.header_range.len()..];
         Self {
             rows,
             table,
             headers: headers.iter().map(make_distinct).collect(),
-            sources: list_column_sources(&rows.dialect, headers),
+            is_kept: file_headers
+                .iter()
+                .map(|name| !name.starts_with(OUTPUT_PREFIX))
+                .collect(),
             has_decimal_comma: rows.detect_decimal_comma(),
-            line_end: if line_end.is_empty() { "\n" } else { line_end },
         }
     }
 
@@ -201,7 +176,7 @@ impl<'a> CsvWriter<'a> {
             text.encode_utf16().flat_map(u16::to_le_bytes).collect()
         } else if self.rows.encoding == UTF_16BE {
             text.encode_utf16().flat_map(u16::to_be_bytes).collect()
-        } else if self.rows.format == FileFormat::Workbook {
+        } else if self.rows.dialect.format == FileFormat::Workbook {
             text.replace(CELL_LINE_BREAK, "\n").into_bytes()
         } else {
             text.into_bytes()
@@ -213,141 +188,131 @@ impl<'a> CsvWriter<'a> {
         let CsvRows {
             dialect,
             header_line,
+            line_end,
+            texts,
             encoding,
             has_bom,
-            ..
         } = self.rows;
         output.extend((*has_bom || *encoding != UTF_8).then_some('\u{feff}'));
         if dialect.has_sep_line {
-            _ = write!(
-                output,
-                "sep={}{}",
-                char::from(dialect.delimiter),
-                self.line_end
-            );
+            _ = write!(output, "sep={}{}", char::from(dialect.delimiter), line_end);
         }
         let cells: Vec<_> = self
             .headers
             .iter()
             .map(|header| OutputCell::Text(header))
             .collect();
-        self.write_line(output, header_line, &cells);
+        self.write_line(output, self.split_line(header_line).0, &cells);
+        self.write_skipped_lines(output, &texts.text[..texts.get_start(0)]);
     }
 
     /// `cells` has one item for each added header.
     pub fn write_row(&self, output: &mut String, row: usize, cells: &[OutputCell]) {
-        let row_text = self.rows.texts.get(row).unwrap_or_default();
-        if let Some(RowError::CellCount { .. } | RowError::Shifted) = self.table.get_row_error(row)
-            && let Some(index) = self
-                .headers
-                .iter()
-                .position(|header| strip_output_prefix(header) == ERROR_HEADER)
-            && let Some(OutputCell::Text(message)) = cells.get(index)
-        {
-            let (marked_message, mut cells) =
-                (format!("{SHIFTED_ROW_MARKER}{message}"), cells.to_vec());
-            cells[index] = OutputCell::Text(&marked_message);
-            return self.write_line(output, row_text, &cells);
+        let (mut input_cells, rest) = self.split_line(self.rows.texts.get(row));
+        if let Some(MalformedRow::CellCount { .. }) = self.table.get_row_error(row) {
+            // Under no header, shifted values cannot be resubmitted as valid ones.
+            input_cells.splice(..0, self.is_kept.iter().map(|_| RawCell::default()));
         }
-        self.write_line(output, row_text, cells);
+        self.write_line(output, input_cells, cells);
+        self.write_skipped_lines(output, rest);
+    }
+
+    fn write_skipped_lines(&self, output: &mut String, mut text: &str) {
+        while !text.is_empty() {
+            let input_cells;
+            (input_cells, text) = self.split_line(text);
+            self.write_line(output, input_cells, &[]);
+        }
+    }
+
+    /// Returns the cells of the first line of `text`, and the text after its line end.
+    fn split_line<'t>(&self, text: &'t str) -> (Vec<RawCell<'t>>, &'t str) {
+        let mut cells = Vec::with_capacity(self.is_kept.len());
+        cells.extend(iter_cells(text, 0, self.rows.dialect.delimiter).flatten());
+        let rest = cells.last().and_then(|cell| text.get(cell.end + 1..));
+        (cells, rest.unwrap_or_default())
     }
 
     /// Keeps `cells` under their headers: a short row is padded before them, and the excess cells
     /// of a long row follow them.
-    fn write_line(&self, output: &mut String, row_text: &str, cells: &[OutputCell]) {
-        let dialect = &self.rows.dialect;
-        let delimiter = char::from(dialect.delimiter);
-        let get_cell = |index: usize| cells.get(index).copied().unwrap_or(OutputCell::Empty);
-        let mut input_cells = iter_cells(row_text, 0, dialect.delimiter).flatten();
-        for &source in &self.sources {
-            let input_cell = match source {
-                ColumnSource::Added(_) => None,
-                _ => input_cells.next(),
-            };
-            match source {
-                ColumnSource::Stale => continue,
-                ColumnSource::Added(index) => self.write_cell(output, get_cell(index)),
-                ColumnSource::Replaced { index, is_read }
-                    if !is_read || !matches!(get_cell(index), OutputCell::Empty) =>
-                {
-                    self.write_cell(output, get_cell(index));
-                }
-                _ => {
-                    if let Some(cell) = input_cell {
-                        self.write_text(output, &cell.unescape(), cell.is_quoted);
-                    }
-                }
+    fn write_line(&self, output: &mut String, input_cells: Vec<RawCell>, cells: &[OutputCell]) {
+        let delimiter = char::from(self.rows.dialect.delimiter);
+        let mut input_cells = input_cells.into_iter();
+        for &is_kept in &self.is_kept {
+            let cell = input_cells.next().unwrap_or_default();
+            if is_kept {
+                self.write_input_cell(output, cell);
+                output.push(delimiter);
             }
+        }
+        for index in 0..self.headers.len() {
+            self.write_cell(
+                output,
+                cells.get(index).copied().unwrap_or(OutputCell::Empty),
+            );
             output.push(delimiter);
         }
-        for cell in input_cells.filter(|cell| !trim_cell(cell.text).is_empty()) {
-            self.write_text(output, &cell.unescape(), cell.is_quoted);
-            output.push(delimiter);
+        if input_cells
+            .as_slice()
+            .iter()
+            .any(|cell| !trim_cell(cell.text).is_empty())
+        {
+            for cell in input_cells {
+                self.write_input_cell(output, cell);
+                output.push(delimiter);
+            }
         }
         output.pop();
-        output.push_str(self.line_end);
+        output.push_str(&self.rows.line_end);
+    }
+
+    fn write_input_cell(&self, output: &mut String, cell: RawCell) {
+        match cell.is_quoted {
+            true => write_quoted(output, &cell.unescape()),
+            false => self.write_text(output, cell.text),
+        }
     }
 
     fn write_cell(&self, output: &mut String, cell: OutputCell) {
         match cell {
-            OutputCell::Text(text) => self.write_text(output, text, false),
+            OutputCell::Text(text) => self.write_text(output, text),
             OutputCell::Integer(number) => output.push_str(itoa::Buffer::new().format(number)),
             OutputCell::Decimal(number) if !number.is_finite() => {}
             OutputCell::Decimal(number) if self.has_decimal_comma => {
-                self.write_text(output, &number.to_string().replace('.', ","), false);
+                self.write_text(output, &number.to_string().replace('.', ","));
             }
             OutputCell::Decimal(number) => _ = write!(output, "{number}"),
             OutputCell::Empty => {}
         }
     }
 
-    fn write_text(&self, output: &mut String, text: &str, was_quoted: bool) {
+    fn write_text(&self, output: &mut String, text: &str) {
         let delimiter = self.rows.dialect.delimiter;
         let is_special =
             |byte| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b'\t' | b';');
-        let needs_quotes =
-            was_quoted || text.bytes().any(is_special) || text.contains(',') && !is_number(text);
-        output.extend(needs_quotes.then_some('"'));
-        output.extend(is_spreadsheet_formula(text).then_some('\''));
-        if needs_quotes {
-            output.push_str(&text.replace('"', "\"\""));
-            output.push('"');
+        if text.bytes().any(is_special) || text.contains(',') && !is_number(text) {
+            write_quoted(output, text);
         } else {
-            output.push_str(text);
+            output.extend([get_formula_escape(text), text]);
         }
     }
 }
 
-/// Appends the `headers` that the file lacks. If it has a previous `row` and `error`, each is
-/// inserted before its successor instead, so that the next resubmission recognizes it.
-fn list_column_sources(dialect: &Dialect, headers: &[&str]) -> Vec<ColumnSource> {
-    let find_header = |name: &str| headers.iter().position(|&header| header == name);
-    let mut sources = Vec::from_iter(dialect.headers.iter().enumerate().map(|(column, name)| {
-        let is_read = dialect.matches[column].is_some();
-        match find_header(strip_output_prefix(name)) {
-            _ if !dialect.is_previous_output[column] => ColumnSource::Input,
-            Some(index) => ColumnSource::Replaced { index, is_read },
-            None if is_read => ColumnSource::Input,
-            None => ColumnSource::Stale,
-        }
-    }));
-    let find_column = |sources: &[ColumnSource], output| {
-        sources.iter().position(
-            |&source| matches!(source, ColumnSource::Replaced { index, .. } if index == output),
-        )
-    };
-    let has_block = [ROW_HEADER, ERROR_HEADER]
-        .into_iter()
-        .all(|name| find_header(name).is_some_and(|index| find_column(&sources, index).is_some()));
-    let mut insertion_index = sources.len();
-    for index in (0..headers.len()).rev() {
-        match find_column(&sources, index) {
-            Some(column) if has_block => insertion_index = column,
-            Some(_) => {}
-            None => sources.insert(insertion_index, ColumnSource::Added(index)),
-        }
+fn write_quoted(output: &mut String, text: &str) {
+    output.extend([
+        "\"",
+        get_formula_escape(text),
+        &text.replace('"', "\"\""),
+        "\"",
+    ]);
+}
+
+fn get_formula_escape(text: &str) -> &'static str {
+    if is_spreadsheet_formula(text) {
+        "'"
+    } else {
+        ""
     }
-    sources
 }
 
 /// Whether a spreadsheet would evaluate `text`.

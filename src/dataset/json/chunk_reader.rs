@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::object::JsonObject;
+use super::object::Members;
 use super::splitter::{WHITESPACE, skip_whitespace, split_value, strip_token};
 use super::template::RowTemplate;
 use super::value::JsonValue;
 use crate::dataset::column_builder::ColumnBuilder;
-use crate::dataset::error::{ReadError, RowError};
+use crate::dataset::error::ReadError;
 use crate::dataset::file_format::FileFormat;
 use crate::dataset::schema::Schema;
-use crate::dataset::table::{Table, TableBuilder};
+use crate::dataset::table::{ReadMode, Table, TableBuilder};
 
 /// Each row is compared with at most this many templates.
 const MAX_TEMPLATES: usize = 16;
@@ -22,7 +22,7 @@ pub(super) struct Chunk<'a> {
     schema: &'a Schema,
     /// A batch stores each row's error and unmatched keys. Otherwise the table gets all keys as its
     /// headers, and the first invalid row is the last one read.
-    is_batch: bool,
+    mode: ReadMode,
     pub table: TableBuilder,
     line_count: usize,
     max_rows: usize,
@@ -30,11 +30,11 @@ pub(super) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub fn new(schema: &'a Schema, is_batch: bool) -> Self {
+    pub fn new(schema: &'a Schema, mode: ReadMode) -> Self {
         let (table, max_rows) = (TableBuilder::new(schema), schema.limits.get_max_rows(1));
         Self {
             schema,
-            is_batch,
+            mode,
             table,
             line_count: 0,
             max_rows,
@@ -43,7 +43,7 @@ impl<'a> Chunk<'a> {
     }
 
     pub fn has_failed(&self) -> bool {
-        !self.is_batch && !self.table.row_errors.is_empty()
+        self.mode == ReadMode::Table && !self.table.row_errors.is_empty()
     }
 
     pub fn reserve_for_file(&mut self, read_bytes: usize, file_bytes: usize) {
@@ -87,7 +87,6 @@ impl<'a> Chunk<'a> {
         Ok(())
     }
 
-    #[inline]
     fn add_rows(&mut self, row_count: usize) -> Result<(), ReadError> {
         self.table.row_count += row_count;
         if self.table.row_count > self.max_rows {
@@ -118,7 +117,7 @@ impl<'a> Chunk<'a> {
     }
 
     fn add_header(&mut self, key: &str) -> Result<(), ReadError> {
-        if !self.is_batch && !self.seen_keys.contains(key) {
+        if self.mode == ReadMode::Table && !self.seen_keys.contains(key) {
             let max = self.schema.limits.columns;
             if self.table.headers.len() == max {
                 return Err(ReadError::TooManyColumns { max });
@@ -129,10 +128,9 @@ impl<'a> Chunk<'a> {
         Ok(())
     }
 
-    #[inline]
     fn set_unmatched_keys(&mut self, keys: &Arc<[String]>) {
         let runs = &mut self.table.unmatched_keys;
-        if self.is_batch
+        if self.mode == ReadMode::Batch
             && runs
                 .last()
                 .is_none_or(|(_, last)| !Arc::ptr_eq(last, keys) && last != keys)
@@ -144,17 +142,15 @@ impl<'a> Chunk<'a> {
 
 pub(super) struct ChunkReader<'a> {
     chunk: Chunk<'a>,
-    object: JsonObject<'a>,
     /// The most recently matched one is first.
     templates: Vec<RowTemplate<'a>>,
     values: Vec<&'a str>,
 }
 
 impl<'a> ChunkReader<'a> {
-    pub fn new(schema: &'a Schema, is_batch: bool) -> Self {
+    pub fn new(schema: &'a Schema, mode: ReadMode) -> Self {
         Self {
-            chunk: Chunk::new(schema, is_batch),
-            object: JsonObject::new(schema),
+            chunk: Chunk::new(schema, mode),
             templates: Vec::new(),
             values: Vec::new(),
         }
@@ -207,7 +203,6 @@ impl<'a> ChunkReader<'a> {
     }
 
     /// Returns the text after the row.
-    #[inline]
     fn match_templates(&mut self, text: &'a str) -> Option<&'a str> {
         let match_row = |(index, template): (usize, &RowTemplate)| {
             Some((index, template.match_row(text, &mut self.values)?))
@@ -219,7 +214,6 @@ impl<'a> ChunkReader<'a> {
         Some(rest)
     }
 
-    #[inline]
     fn push_matched_row(&mut self) -> Result<(), ReadError> {
         let (template, table) = (&self.templates[0], &mut self.chunk.table);
         for ((_, header_match), raw) in template.members.iter().zip(&self.values) {
@@ -237,40 +231,36 @@ impl<'a> ChunkReader<'a> {
     /// `chunk_bytes` is used to estimate the number of rows.
     fn parse_row(&mut self, text: &'a str, chunk_bytes: usize) -> Result<(), ReadError> {
         let Self {
-            chunk,
-            object,
-            templates,
-            ..
+            chunk, templates, ..
         } = self;
-        let row = chunk.table.row_count;
-        if let Err(error) = object.read_members(text) {
-            let is_valid_json = split_value(text).is_some_and(|(_, rest)| rest.is_empty());
-            chunk.table.row_errors.push((
-                row as u32,
-                if is_valid_json {
-                    error
-                } else {
-                    RowError::InvalidJson
-                },
-            ));
-            return chunk.add_rows(1);
-        }
+        let (schema, row) = (chunk.schema, chunk.table.row_count);
+        let parsed = Members::parse(text, schema.limits.columns).and_then(|members| {
+            let (matches, tie) = schema.assign_columns(&members.keys);
+            tie.map_or(Ok((members, matches)), Err)
+        });
+        let (Members { keys, values }, matches) = match parsed {
+            Ok(parsed) => parsed,
+            Err(error) => {
+                chunk.table.row_errors.push((row as u32, error));
+                return chunk.add_rows(1);
+            }
+        };
         let capacity = (chunk_bytes / text.len() * 9 / 8).min(chunk.max_rows);
-        for member in &object.members {
-            chunk.add_header(&member.key)?;
-            let column = chunk.get_or_add_column(member.header_match.field, &member.key, capacity);
+        let mut unmatched_keys = Vec::new();
+        for ((key, raw), header_match) in keys.into_iter().zip(values).zip(&matches) {
+            chunk.add_header(&key)?;
+            let Some(header_match) = header_match else {
+                unmatched_keys.push(key.into_owned());
+                continue;
+            };
+            let column = chunk.get_or_add_column(header_match.field, &key, capacity);
             column.pad_to(row);
-            member.value.push_to(column, member.header_match.conversion);
+            JsonValue::new(raw, column.kind).push_to(column, header_match.conversion);
         }
-        object
-            .get_unmatched_keys()
-            .iter()
-            .try_for_each(|key| chunk.add_header(key))?;
-        if chunk.is_batch {
-            chunk.set_unmatched_keys(&object.copy_unmatched_keys());
-        }
-        if templates.len() < MAX_TEMPLATES {
-            templates.extend(RowTemplate::new(text, object));
+        let unmatched_keys = unmatched_keys.into();
+        chunk.set_unmatched_keys(&unmatched_keys);
+        if templates.len() < MAX_TEMPLATES && text.len() < chunk_bytes {
+            templates.extend(RowTemplate::new(text, &matches, unmatched_keys));
         }
         chunk.add_rows(1)
     }
@@ -278,7 +268,7 @@ impl<'a> ChunkReader<'a> {
 
 /// Reads `text` as the only row of a batch.
 pub(in crate::dataset) fn read_object(text: &str, schema: &Schema) -> Result<Table, ReadError> {
-    let mut reader = ChunkReader::new(schema, true);
+    let mut reader = ChunkReader::new(schema, ReadMode::Batch);
     reader.parse_row(text, text.len())?;
-    Ok(reader.chunk.table.finish(schema, FileFormat::Json, true))
+    Ok(reader.chunk.table.finish(schema, FileFormat::Json, b','))
 }

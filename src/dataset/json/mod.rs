@@ -8,6 +8,5 @@ mod template;
 mod value;
 
 pub(super) use self::chunk_reader::read_object;
-pub use self::object::JsonObject;
 pub(super) use self::reader::JsonFile;
 pub use self::splitter::split_object;

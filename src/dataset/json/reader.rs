@@ -9,15 +9,15 @@ use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
 use super::chunk_reader::{Chunk, ChunkReader};
-use super::object::parse_entries;
+use super::object::Members;
 use super::splitter::{WHITESPACE, split_elements, split_lines, split_value, strip_token};
 use super::value::JsonValue;
-use crate::dataset::error::{ReadError, RowError};
+use crate::dataset::error::{MalformedRow, ReadError};
 use crate::dataset::field::FieldKind;
 use crate::dataset::file_format::FileFormat;
 use crate::dataset::preview::{ColumnPreview, PREVIEW_ROWS};
 use crate::dataset::schema::Schema;
-use crate::dataset::table::{Table, TableBuilder};
+use crate::dataset::table::{ReadMode, Table, TableBuilder};
 
 const CHUNK_BYTES: usize = 128 << 10;
 /// Bounds the memory of chunks that are parsed but not yet appended.
@@ -32,7 +32,7 @@ pub(in crate::dataset) struct JsonFile<'a> {
 impl<'a> JsonFile<'a> {
     /// Fails on the first invalid row, and if there are rows but none has a required or mapped field.
     pub fn read_table(&self) -> Result<Table, ReadError> {
-        let (schema, mut builder) = (self.schema, self.read_rows(false)?);
+        let (schema, mut builder) = (self.schema, self.read_rows(ReadMode::Table)?);
         if builder.row_count > 0 && builder.row_errors.is_empty() {
             let build_preview = || self.build_preview().unwrap_or_default();
             schema.check_required_columns(
@@ -54,16 +54,18 @@ impl<'a> JsonFile<'a> {
                     .is_some_and(|first| first.conversion.conflicts_with(header_match.conversion))
             {
                 let name = &schema.get_fields()[header_match.field].name;
-                return Err(RowError::new_duplicate(name, [first_key, key]).with_line(None));
+                return Err(MalformedRow::new_duplicate(name, [first_key, key]).with_line(None));
             }
         }
-        let table = builder.finish(schema, self.format, true);
+        let table = builder.finish(schema, self.format, b',');
         table.find_row_error().map_or(Ok(table), Err)
     }
 
     /// Stores each row's error and unmatched keys in the table, which has no headers.
     pub fn read_batch(&self) -> Result<Table, ReadError> {
-        Ok(self.read_rows(true)?.finish(self.schema, self.format, true))
+        Ok(self
+            .read_rows(ReadMode::Batch)?
+            .finish(self.schema, self.format, b','))
     }
 
     /// Stops at the first invalid row, and fails only if that is the first row.
@@ -72,7 +74,7 @@ impl<'a> JsonFile<'a> {
         let read_row = || {
             let (row, tail) = split_value(rest)?;
             rest = strip_token(tail, ',').unwrap_or(tail);
-            parse_entries(row, &self.schema.limits)
+            Members::parse(row, self.schema.limits.columns).ok()
         };
         let rows: Vec<_> = iter::from_fn(read_row).take(PREVIEW_ROWS).collect();
         if rows.is_empty() {
@@ -81,8 +83,7 @@ impl<'a> JsonFile<'a> {
         let mut seen_keys = foldhash::HashSet::default();
         let keys = rows
             .iter()
-            .flatten()
-            .map(|(key, _)| key)
+            .flat_map(|row| &row.keys)
             .filter(|&key| seen_keys.insert(key));
         let headers: Vec<_> = keys
             .take(self.schema.limits.columns)
@@ -90,7 +91,7 @@ impl<'a> JsonFile<'a> {
             .collect();
         let rows: Vec<foldhash::HashMap<_, _>> = rows
             .into_iter()
-            .map(|row| row.into_iter().collect())
+            .map(|row| row.keys.into_iter().zip(row.values).collect())
             .collect();
         let get_cell = |row: usize, column: usize| {
             Some(
@@ -99,13 +100,13 @@ impl<'a> JsonFile<'a> {
                     .into_owned(),
             )
         };
-        let matches = self.schema.assign_columns(&headers, |_| false).0;
+        let matches = self.schema.assign_columns(&headers).0;
         Ok(self
             .schema
             .build_preview(&headers, &matches, rows.len(), get_cell))
     }
 
-    fn read_rows(&self, is_batch: bool) -> Result<TableBuilder, ReadError> {
+    fn read_rows(&self, mode: ReadMode) -> Result<TableBuilder, ReadError> {
         let is_array = self.format == FileFormat::Json;
         let mut rest = if is_array {
             self.strip_brackets()?
@@ -113,11 +114,11 @@ impl<'a> JsonFile<'a> {
             self.text
         };
         let parse_chunk =
-            |&(text, _): &(&'a str, &'a str)| match ChunkReader::new(self.schema, is_batch) {
+            |&(text, _): &(&'a str, &'a str)| match ChunkReader::new(self.schema, mode) {
                 reader if is_array => reader.read_elements(text),
                 reader => reader.read_lines(text).map(Some),
             };
-        let (mut merged, mut min_bytes) = (Chunk::new(self.schema, is_batch), CHUNK_BYTES);
+        let (mut merged, mut min_bytes) = (Chunk::new(self.schema, mode), CHUNK_BYTES);
         while !rest.is_empty() {
             // Each item is a chunk and the text after it.
             let split = |text| {

@@ -4,14 +4,12 @@ use serde::de::IgnoredAny;
 
 pub(super) const WHITESPACE: [char; 4] = [' ', '\n', '\r', '\t'];
 
-#[inline]
 pub(super) fn skip_whitespace(text: &str) -> &str {
     let is_whitespace = |byte: &u8| matches!(byte, b' ' | b'\n' | b'\r' | b'\t');
     &text[text.bytes().take_while(is_whitespace).count()..]
 }
 
 /// Also skips the whitespace around `token`.
-#[inline]
 pub(super) fn strip_token(text: &str, token: char) -> Option<&str> {
     skip_whitespace(text)
         .strip_prefix(token)

@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use super::object::JsonObject;
 use crate::dataset::header::HeaderMatch;
 
 pub(super) struct RowTemplate<'a> {
@@ -16,39 +15,33 @@ pub(super) struct RowTemplate<'a> {
 }
 
 impl<'a> RowTemplate<'a> {
-    /// `object` must be parsed from `text`. Returns `None` if it has an escape or a nested value.
-    pub fn new(text: &'a str, object: &JsonObject<'_>) -> Option<Self> {
+    /// `text` must be a valid object with one of `matches` for each key. Returns `None` if it has an
+    /// escape or a nested value.
+    pub fn new(
+        text: &'a str,
+        matches: &[Option<HeaderMatch>],
+        unmatched_keys: Arc<[String]>,
+    ) -> Option<Self> {
         let bytes = text.as_bytes();
         let skip_separators = |start: usize| {
             let is_separator = |byte: &&u8| byte.is_ascii_whitespace() || b":,".contains(byte);
             start + bytes[start..].iter().take_while(is_separator).count()
         };
         let (mut members, mut value_end, mut key_start) = (Vec::new(), 0, skip_separators(1));
-        while bytes.get(key_start) == Some(&b'"') {
-            let key_end = scan_scalar(bytes, key_start)?;
-            let (key, value_start) = (&text[key_start + 1..key_end - 1], skip_separators(key_end));
-            let member = object.members.iter().find(|member| member.key == key);
-            members.push((
-                &text[value_end..value_start],
-                member.map(|member| member.header_match),
-            ));
+        for &header_match in matches {
+            let value_start = skip_separators(scan_scalar(bytes, key_start)?);
+            members.push((&text[value_end..value_start], header_match));
             value_end = scan_scalar(bytes, value_start)?;
             key_start = skip_separators(value_end);
         }
-        // Only the first of several equal keys can be the runner-up.
-        let match_count = members
-            .iter()
-            .filter(|(_, header_match)| header_match.is_some())
-            .count();
-        (match_count == object.members.len()).then(|| Self {
+        Some(Self {
             members,
             suffix: &text[value_end..],
-            unmatched_keys: object.copy_unmatched_keys(),
+            unmatched_keys,
         })
     }
 
     /// If `text` starts with a row of this template, stores its raw `values` and returns the rest.
-    #[inline]
     pub fn match_row<'t>(&self, mut text: &'t str, values: &mut Vec<&'t str>) -> Option<&'t str> {
         values.clear();
         for (prefix, _) in &self.members {

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::dataset::cell::{Cell, CellError, CellErrorKind, parse_text};
+use crate::dataset::cell::{CellError, CellErrorKind};
 use crate::dataset::column_builder::ColumnBuilder;
-use crate::dataset::decimal_mark::resolve_single_number;
 use crate::dataset::field::FieldKind;
-use crate::dataset::number::{ParsedNumber, parse_number, parse_short_number};
+use crate::dataset::number::{AllowedMarks, ParsedNumber, parse_short_number};
 use crate::dataset::unit::UnitConversion;
 
 #[derive(Debug)]
@@ -33,7 +32,8 @@ impl<'a> JsonValue<'a> {
                 .all(|byte| byte == b'-' || byte.is_ascii_digit())
         };
         let (text, kind) = match (raw.as_bytes(), field_kind) {
-            ([b'"' | b'n', ..], FieldKind::Identifier) => (raw.into(), ValueKind::Text),
+            ([b'n', ..], _) => ("".into(), ValueKind::Text),
+            ([b'"', ..], FieldKind::Identifier) => (raw.into(), ValueKind::Text),
             (_, FieldKind::Identifier) if !is_integer() => (
                 raw.into(),
                 ValueKind::Invalid(CellErrorKind::InvalidIdentifier),
@@ -58,7 +58,7 @@ impl<'a> JsonValue<'a> {
     #[inline(always)]
     fn parse_literal(&self, conversion: UnitConversion) -> Result<f64, CellErrorKind> {
         if let Some((ParsedNumber::Unmarked(value) | ParsedNumber::Marked(value, _), length)) =
-            parse_short_number(self.text.as_bytes(), false)
+            parse_short_number(self.text.as_bytes(), AllowedMarks::Dot)
             && length == self.text.len()
         {
             return Ok(value);
@@ -69,34 +69,6 @@ impl<'a> JsonValue<'a> {
             .is_finite()
             .then_some(value)
             .ok_or(CellErrorKind::NotFinite)
-    }
-
-    pub fn to_cell(
-        &self,
-        field_kind: FieldKind,
-        conversion: UnitConversion,
-        max_bytes: usize,
-    ) -> Cell<'_> {
-        let cell = match self.kind {
-            ValueKind::Invalid(kind) => Err(kind),
-            ValueKind::Number => self
-                .parse_literal(conversion)
-                .map(|value| Cell::Number(conversion.apply(value))),
-            ValueKind::Text if field_kind.is_numeric() => {
-                parse_number(&self.text, conversion, max_bytes).and_then(|parsed| match parsed {
-                    Some((number, conversion)) => {
-                        resolve_single_number(number, conversion, field_kind)
-                            .map(Cell::Number)
-                            .ok_or(CellErrorKind::AmbiguousNumber)
-                    }
-                    None => Ok(Cell::Missing),
-                })
-            }
-            ValueKind::Text => {
-                parse_text(&self.text, max_bytes).map(|text| text.map_or(Cell::Missing, Cell::Text))
-            }
-        };
-        cell.unwrap_or_else(|kind| Cell::Invalid(CellError::new(kind, &self.text)))
     }
 
     #[inline(always)]

@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 use super::prediction::describe_warning;
 use super::species::RequirementView;
 use crate::pokemon::Evolution;
-use crate::problem::{Problem, RowErrorFormatter, Warning};
+use crate::problem::{Problem, Warning};
+use crate::service::input::RowErrorFormatter;
 use crate::service::plan::{FamilyPlan, Goal, Plan, Step};
 use crate::service::predict::PredictRequest;
 

@@ -43,7 +43,7 @@ struct MultipartPreview {
 struct FilePreview {
     /// Every column, in the file's order.
     columns: Vec<FileColumn>,
-    /// Field → header, for `species`, `cp` or `cp_new` if no header matches and the values show it.
+    /// Field → header or position, for `species`, `cp` or `cp_new` if no header matches and the values show it.
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     suggestions: ColumnMapping,
 }
@@ -60,22 +60,16 @@ struct FileColumn {
 }
 
 impl From<ColumnPreview> for FileColumn {
-    fn from(
-        ColumnPreview {
-            header,
-            field,
-            values,
-        }: ColumnPreview,
-    ) -> Self {
+    fn from(column: ColumnPreview) -> Self {
         let mut samples = Vec::new();
-        for value in values {
+        for value in column.values {
             if samples.len() < MAX_SAMPLE_COUNT && !value.is_empty() && !samples.contains(&value) {
                 samples.push(value);
             }
         }
         Self {
-            header,
-            field,
+            header: column.header,
+            field: column.field,
             samples,
         }
     }

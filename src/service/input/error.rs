@@ -1,27 +1,8 @@
-//! Why a file, or one of its rows, cannot be used.
+//! Why a row cannot be used.
 
 use super::field::KnownField;
 use crate::dataset::{CellError, ReadError};
 use crate::pokemon::{NameError, ObservationError, PredictionError, SpeciesId};
-
-/// A failure of the whole input.
-#[derive(Debug, thiserror::Error)]
-pub enum InputError {
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    /// The first errors in line order, of `count` in all. There is at least one.
-    #[error("{count} invalid cells")]
-    InvalidCells {
-        errors: Vec<ReadError>,
-        count: usize,
-    },
-    /// `columns` maps a name that is not among `field_names`. Most likely the pair is reversed.
-    #[error("`columns` maps the unknown field {name}")]
-    UnknownMappedField {
-        name: String,
-        field_names: Vec<String>,
-    },
-}
 
 /// Why one row has no prediction.
 #[derive(Debug)]
@@ -40,8 +21,6 @@ pub enum RowError {
     MissingField(String),
     /// Calcy IV's record of a Pokémon before it was powered up or evolved.
     EarlierScan,
-    /// A single prediction has its rows under `data`, as a training does.
-    WrappedInData,
     Name(UnresolvedName),
     Observation(ObservationError),
     Prediction(Box<PredictionError>),

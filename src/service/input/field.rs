@@ -1,9 +1,10 @@
-//! The fields that the service reads from a row, and the columns that it adds to a CSV.
+//! The fields that the service reads from a row.
 
 use std::collections::BTreeMap;
 
-use crate::dataset::{BOUND_SUFFIXES, Field, FieldKind, OutputColumn};
-use crate::pokemon::League;
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use crate::dataset::FieldKind;
 
 /// Field name → header in the file. An empty header disables the field.
 pub type ColumnMapping = BTreeMap<String, String>;
@@ -13,95 +14,45 @@ const MIN_NAME_LENGTH: usize = 3;
 /// CP after evolution: the default target.
 pub const CP_NEW: &str = "cp_new";
 
-/// A regression of another target has `raw` in place of `predicted_cp`.
-pub const OUTPUT_COLUMNS: [OutputColumn; 11] = [
-    OutputColumn::new_generic(&["row"]),
-    OutputColumn::new_generic(&["predicted_by"]),
-    OutputColumn::new_generic(&["evolves_to"]),
-    OutputColumn::new_distinctive(&["predicted_cp", "raw"]),
-    OutputColumn::new_distinctive(&["low"]),
-    OutputColumn::new_distinctive(&["high"]),
-    OutputColumn::new_generic(&["candy"]),
-    OutputColumn::new_distinctive(&["cp_per_candy"]),
-    OutputColumn::new_distinctive(&["evolutions"]),
-    OutputColumn::new_generic(&["warnings"]),
-    OutputColumn::new_generic(&["error"]),
-];
-
-/// Whether `include`, `target_level` or `leagues` adds a column with this header.
-pub(super) fn is_projection_header(header: &str) -> bool {
-    let stem = BOUND_SUFFIXES
-        .iter()
-        .find_map(|suffix| header.strip_suffix(suffix));
-    let Some((prefix, key)) = stem.unwrap_or(header).split_once('_') else {
-        return false;
-    };
-    let is_league = League::ALL.iter().any(|league| league.as_str() == prefix);
-    match key {
-        "hp" => prefix == "evolved",
-        "count" | "attack_iv" | "defense_iv" | "stamina_iv" | "iv_percent" => prefix == "matches",
-        "level" => is_league || matches!(prefix, "matches" | "target"),
-        "cp" | "stardust" | "candy" | "xl_candy" => is_league || prefix == "target",
-        "evolves_to" | "eligible" | "rank" | "stat_product_percent" => is_league,
-        _ => false,
-    }
-}
-
-macro_rules! define_known_fields {
-    ($($variant:ident = $name:literal, $kind:ident;)*) => {
-        /// A field whose meaning does not depend on the model.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum KnownField { $($variant,)* }
-
-        impl KnownField {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            pub fn get_kind(self) -> FieldKind {
-                match self { $(Self::$variant => FieldKind::$kind,)* }
-            }
-        }
-    };
-}
-
-define_known_fields! {
-    Species = "species", Text;
-    Form = "form", Text;
-    Gender = "gender", Text;
-    EvolvesTo = "evolves_to", Text;
-    Cp = "cp", Integer;
-    Hp = "hp", Number;
-    Height = "height", Number;
-    Weight = "weight", Number;
-    Stardust = "stardust", Integer;
-    Level = "level", Number;
-    LevelMin = "level_min", Number;
-    LevelMax = "level_max", Number;
-    AttackIv = "attack_iv", Number;
-    DefenseIv = "defense_iv", Number;
-    StaminaIv = "stamina_iv", Number;
-    Stars = "stars", Text;
-    Lucky = "lucky", Text;
-    Shadow = "shadow", Text;
-    Purified = "purified", Text;
-    Traded = "traded", Text;
-    BestBuddy = "best_buddy", Text;
-    ShadowPurified = "shadow_purified", Text;
-    ShadowForm = "shadow_form", Number;
-    Unique = "unique", Text;
-    PossibleLevels = "possible_levels", Text;
-    AverageAttackIv = "average_attack_iv", Number;
-    AverageDefenseIv = "average_defense_iv", Number;
-    AverageStaminaIv = "average_stamina_iv", Number;
-    Ancestor = "ancestor", Text;
-    Model = "model", Text;
-    Id = "id", Identifier;
+/// A field whose meaning does not depend on the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum KnownField {
+    Species,
+    Form,
+    Gender,
+    EvolvesTo,
+    Cp,
+    Hp,
+    Height,
+    Weight,
+    Stardust,
+    Level,
+    LevelMin,
+    LevelMax,
+    AttackIv,
+    DefenseIv,
+    StaminaIv,
+    Stars,
+    Lucky,
+    Shadow,
+    Purified,
+    Traded,
+    BestBuddy,
+    ShadowPurified,
+    ShadowForm,
+    Unique,
+    PossibleLevels,
+    AverageAttackIv,
+    AverageDefenseIv,
+    AverageStaminaIv,
+    Ancestor,
+    Model,
+    Id,
 }
 
 impl KnownField {
+    pub const ALL: &[Self] = Self::VARIANTS;
     /// The fields that determine which Pokémon a row is, and its branch.
     pub const IDENTITY: [Self; 7] = [
         Self::Species,
@@ -126,6 +77,25 @@ impl KnownField {
     /// The fields that residuals are plotted against, if the data has them.
     pub const MEASUREMENTS: [Self; 3] = [Self::Hp, Self::Height, Self::Weight];
 
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn get_kind(self) -> FieldKind {
+        use KnownField::*;
+        match self {
+            Cp => FieldKind::Integer { max: 9_999 },
+            Stardust => FieldKind::Integer { max: 99_999 },
+            Hp | Height | Weight | Level | LevelMin | LevelMax | AttackIv | DefenseIv
+            | StaminaIv | ShadowForm | AverageAttackIv | AverageDefenseIv | AverageStaminaIv => {
+                FieldKind::Decimal
+            }
+            Model => FieldKind::Label,
+            Id => FieldKind::Identifier,
+            _ => FieldKind::Text,
+        }
+    }
+
     /// Whether the field adds to an observation of the species and the CP.
     pub fn is_optional_input(self) -> bool {
         use KnownField::{Ancestor, Cp, EvolvesTo, Form, Height, Id, Model, Species, Weight};
@@ -136,18 +106,12 @@ impl KnownField {
     }
 }
 
-/// A count such as CP is an integer field, which determines how `1,646` is parsed.
-pub fn build_numeric_field(name: &str, is_required: bool) -> Field {
-    let is_integer =
-        |known: &KnownField| known.as_str() == name && known.get_kind() == FieldKind::Integer;
-    let kind = match name == CP_NEW || KnownField::ALL.iter().any(is_integer) {
-        true => FieldKind::Integer,
-        false => FieldKind::Number,
-    };
-    Field {
-        name: name.to_owned(),
-        kind,
-        is_required,
+/// Returns the kind of the numeric field `name`, which determines how `1,646` is parsed.
+pub fn get_numeric_kind(name: &str) -> FieldKind {
+    match name.parse().map(KnownField::get_kind) {
+        Ok(kind) if kind.is_numeric() => kind,
+        _ if name == CP_NEW => KnownField::Cp.get_kind(),
+        _ => FieldKind::Number,
     }
 }
 

@@ -7,7 +7,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::error::RowError;
 use super::field::KnownField;
-use super::identity::{Identity, ResolvedName, resolve_identity};
+use super::identity::{Identity, NameCell, resolve_identity};
 use super::row::Row;
 use super::schema::RowSchema;
 use crate::pokemon::{Game, GameVersion, Species};
@@ -57,7 +57,7 @@ fn normalize_text(text: &str) -> Cow<'_, str> {
     }
 }
 
-impl ResolvedName<'_> {
+impl NameCell<'_> {
     /// Returns the species' id, or the normalized text of a name that is no species.
     pub fn to_group_value<'g>(&self, game: &'g Game) -> Cow<'g, str> {
         match (self.result, self.form) {

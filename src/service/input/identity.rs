@@ -9,13 +9,13 @@ use crate::dataset::Table;
 use crate::pokemon::{Game, Gender, NameError, Species, SpeciesId, Variant};
 
 #[derive(Clone, Copy)]
-pub struct ResolvedName<'r> {
+pub struct NameCell<'r> {
     pub text: &'r str,
     pub form: Option<&'r str>,
     pub result: Result<SpeciesId, NameError>,
 }
 
-impl ResolvedName<'_> {
+impl NameCell<'_> {
     pub fn to_species_id(&self, field: KnownField) -> Result<SpeciesId, UnresolvedName> {
         self.result.map_err(|error| UnresolvedName {
             field,
@@ -27,8 +27,8 @@ impl ResolvedName<'_> {
 
 #[derive(Clone, Copy, Default)]
 pub struct Identity<'r> {
-    pub species: Option<ResolvedName<'r>>,
-    pub evolves_to: Option<ResolvedName<'r>>,
+    pub species: Option<NameCell<'r>>,
+    pub evolves_to: Option<NameCell<'r>>,
     pub gender: Option<Gender>,
     /// A `Shadow` or `Purified` in the name or the form.
     pub variant: Option<Variant>,
@@ -59,7 +59,7 @@ pub fn resolve_identity<'r>(row: Row<'r>, game: &Game) -> Result<Identity<'r>, R
             identity.variant = resolved.variant;
             identity.is_form_unknown = resolved.is_form_unknown;
         }
-        identity.species = Some(ResolvedName {
+        identity.species = Some(NameCell {
             text,
             form,
             result: resolved.map(|resolved| resolved.species),
@@ -70,7 +70,7 @@ pub fn resolve_identity<'r>(row: Row<'r>, game: &Game) -> Result<Identity<'r>, R
             Some(species) => game.resolve_evolution(species.index, text, identity.gender),
             None => game.resolve_species(text, None, gender),
         };
-        ResolvedName {
+        NameCell {
             text,
             form: None,
             result,

@@ -60,7 +60,6 @@ pub fn find_ignored_columns(records: &Records, schema: &RowSchema) -> Vec<Ignore
 }
 
 /// Checks one row, and its keys if it is JSON.
-#[inline]
 pub fn find_ignored_inputs(row: Row<'_>, identity: &Identity<'_>) -> Vec<IgnoredInput> {
     let mut keys = row.record.iter_unmatched_keys().peekable();
     let mut inputs = match keys.peek() {

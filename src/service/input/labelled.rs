@@ -1,41 +1,30 @@
 //! A table of labelled rows, for training or evaluation.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
-
-use rayon::prelude::*;
 
 use super::classes::RowClasses;
-use super::error::{InputError, RowError};
+use super::error::RowError;
 use super::field::ColumnMapping;
 use super::field::KnownField;
 use super::group::Grouping;
 use super::row::Row;
 use super::schema::RowSchema;
 use crate::dataset::{Column, ReadError, RowSource, Table, TextColumn, has_unit_suffix};
-
-const CHUNK_ROWS: usize = 16_384;
+use crate::problem::Problem;
+use crate::problem::message::{Count, message};
 
 pub struct LabelledDataset<'a> {
     pub table: Table,
     pub schema: &'a RowSchema,
-    /// Whether each field has a value in every row, so that later passes can skip it.
-    is_full_by_field: Vec<OnceLock<bool>>,
 }
 
 impl<'a> LabelledDataset<'a> {
-    /// Also fails on a row with the wrong number of cells, whose values may be shifted.
-    pub fn read(source: RowSource<'_>, schema: &'a RowSchema) -> Result<Self, InputError> {
+    /// Also fails on a malformed row.
+    pub fn read(source: RowSource<'_>, schema: &'a RowSchema) -> Result<Self, Problem> {
         let table = source.read_table(&schema.schema)?;
-        let is_full_by_field = vec![OnceLock::new(); schema.schema.get_fields().len()];
-        table.find_row_error().map_or(
-            Ok(Self {
-                table,
-                schema,
-                is_full_by_field,
-            }),
-            |error| Err(error.into()),
-        )
+        table
+            .find_row_error()
+            .map_or(Ok(Self { table, schema }), |error| Err(error.into()))
     }
 
     pub fn get_column(&self, name: &str) -> Option<&Column> {
@@ -71,8 +60,7 @@ impl<'a> LabelledDataset<'a> {
     pub fn list_unit_columns(&self) -> ColumnMapping {
         let mut headers = self.list_headers();
         headers.retain(|name, header| {
-            let is_known = KnownField::ALL.iter().any(|field| field.as_str() == name);
-            !is_known
+            name.parse::<KnownField>().is_err()
                 && name != header
                 && has_unit_suffix(header)
                 && !self.get_numbers(name).is_empty()
@@ -81,7 +69,7 @@ impl<'a> LabelledDataset<'a> {
     }
 
     /// Fails if a cell is invalid in the named columns or those that `grouping` reads.
-    pub fn check_cells(&self, names: &[&str], grouping: &Grouping) -> Result<(), InputError> {
+    pub fn check_cells(&self, names: &[&str], grouping: &Grouping) -> Result<(), Problem> {
         let named = names
             .iter()
             .filter_map(|name| self.schema.schema.find_field(name));
@@ -92,63 +80,38 @@ impl<'a> LabelledDataset<'a> {
             .iter()
             .flat_map(|&index| self.table.iter_cell_errors(index))
             .collect();
-        if errors.is_empty() {
-            return Ok(());
-        }
         errors.sort_by_key(ReadError::get_line);
         errors.truncate(self.schema.schema.get_limits().cell_errors);
+        let Some(first_error) = errors.first() else {
+            return Ok(());
+        };
         let columns = indices
             .iter()
             .filter_map(|&index| self.table.get_column(index));
-        Err(InputError::InvalidCells {
-            errors,
-            count: columns.map(Column::get_error_count).sum(),
-        })
-    }
-
-    fn is_full_column(&self, name: &str) -> bool {
-        let Some((index, column)) = self
-            .schema
-            .schema
-            .find_field(name)
-            .zip(self.get_column(name))
-        else {
-            return false;
-        };
-        // Folding without an early exit lets the scan vectorise.
-        *self.is_full_by_field[index].get_or_init(|| match column.as_numbers() {
-            Some(numbers) => !numbers
-                .iter()
-                .fold(false, |found, number| found | number.is_nan()),
-            None => column
-                .as_texts()
-                .is_some_and(|texts| !texts.codes.contains(&TextColumn::MISSING)),
-        })
+        let cell_count = Count(columns.map(Column::get_error_count).sum(), "invalid cell");
+        let cells = errors
+            .iter()
+            .map(|error| Problem::from(error).into_message().params);
+        let summary = message!("The file has {cell_count}.", cell_count);
+        Err(Problem::from(first_error)
+            .with_context(summary.with_param("cells", Vec::from_iter(cells))))
     }
 
     /// Returns, for each row, whether it has a value in every named column.
     pub fn mark_complete_rows(&self, names: &[&str]) -> Vec<bool> {
-        let sparse_names = names.iter().filter(|name| !self.is_full_column(name));
-        let columns: Vec<_> = sparse_names.map(|name| self.get_column(name)).collect();
-        let mut is_complete = vec![true; self.table.get_row_count()];
-        is_complete
-            .par_chunks_mut(CHUNK_ROWS)
-            .enumerate()
-            .for_each(|(chunk, flags)| {
-                let start = chunk * CHUNK_ROWS;
-                for &column in &columns {
-                    if let Some(numbers) = column.and_then(Column::as_numbers) {
-                        let cells = flags.iter_mut().zip(&numbers[start..]);
-                        cells.for_each(|(flag, number)| *flag &= !number.is_nan());
-                    } else if let Some(texts) = column.and_then(Column::as_texts) {
-                        let cells = flags.iter_mut().zip(&texts.codes[start..]);
-                        cells.for_each(|(flag, &code)| *flag &= code != TextColumn::MISSING);
-                    } else {
-                        flags.fill(false);
-                    }
-                }
-            });
-        is_complete
+        let mut flags = vec![true; self.table.get_row_count()];
+        for column in names.iter().map(|name| self.get_column(name)) {
+            if let Some(numbers) = column.and_then(Column::as_numbers) {
+                let cells = flags.iter_mut().zip(numbers);
+                cells.for_each(|(flag, number)| *flag &= !number.is_nan());
+            } else if let Some(texts) = column.and_then(Column::as_texts) {
+                let cells = flags.iter_mut().zip(&texts.codes);
+                cells.for_each(|(flag, &code)| *flag &= code != TextColumn::MISSING);
+            } else {
+                flags.fill(false);
+            }
+        }
+        flags
     }
 
     pub fn classify_rows(&self, grouping: &Grouping, is_complete: &[bool]) -> RowClasses {

@@ -3,6 +3,7 @@
 mod classes;
 mod error;
 mod field;
+mod formatter;
 mod group;
 mod identity;
 mod ignored;
@@ -14,12 +15,11 @@ mod suggestion;
 mod words;
 
 pub use self::classes::RowClasses;
-pub use self::error::{InputError, RowError, UnresolvedName};
-pub use self::field::{CP_NEW, ColumnMapping, KnownField, OUTPUT_COLUMNS, build_numeric_field};
+pub use self::error::{RowError, UnresolvedName};
+pub use self::field::{CP_NEW, ColumnMapping, KnownField, get_numeric_kind};
+pub use self::formatter::RowErrorFormatter;
 pub use self::group::{GroupKey, Grouping};
-pub use self::identity::{
-    Identity, ResolvedName, SimilarNames, find_similar_names, resolve_identity,
-};
+pub use self::identity::{Identity, NameCell, SimilarNames, find_similar_names, resolve_identity};
 pub use self::ignored::{IgnoredInput, find_ignored_columns, find_ignored_inputs};
 pub use self::labelled::LabelledDataset;
 pub use self::observation::{

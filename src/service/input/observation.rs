@@ -11,7 +11,6 @@ use crate::pokemon::{CandyDiscounts, Observation, RawObservation, Variant};
 
 const FILLED_STARS: [char; 3] = ['*', '★', '⭐'];
 
-#[inline]
 pub fn read_observation(row: Row<'_>, identity: &Identity<'_>) -> Result<Observation, RowError> {
     let mut observation = RawObservation {
         shadow: identity.variant == Some(Variant::Shadow),
@@ -49,7 +48,6 @@ fn read_optional_inputs(row: Row<'_>, observation: &mut RawObservation) -> Resul
 }
 
 /// Fails on a CP that the game cannot display.
-#[inline]
 pub fn check_cp(cp: f64) -> Result<(), RowError> {
     RawObservation::parse_cp(cp)?;
     Ok(())

@@ -13,7 +13,6 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    #[inline]
     pub fn get_text(self, field: KnownField) -> Result<Option<&'a str>, RowError> {
         self.schema
             .get_index(field)
@@ -27,7 +26,6 @@ impl<'a> Row<'a> {
             .map_or(Ok(None), |index| self.get_number_at(index))
     }
 
-    #[inline]
     pub fn get_text_at(self, index: usize) -> Result<Option<&'a str>, RowError> {
         self.record
             .get_text(index)
@@ -47,7 +45,6 @@ impl<'a> Row<'a> {
     }
 
     /// If it returns false, the row has no input of the formula but its species and CP.
-    #[inline]
     pub fn has_optional_inputs(self) -> bool {
         self.record.has_any_field(self.schema.optional_inputs)
     }

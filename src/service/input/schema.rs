@@ -4,17 +4,16 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use foldhash::HashMap;
 
-use super::error::InputError;
-use super::field::{
-    CP_NEW, ColumnMapping, KnownField, OUTPUT_COLUMNS, build_numeric_field, is_projection_header,
-};
+use super::field::{CP_NEW, ColumnMapping, KnownField, get_numeric_kind};
 use super::suggestion::GameRules;
 use crate::config::Limits;
 use crate::dataset::{
-    self, Aliases, ColumnPreview, Field, FieldKind, FieldSet, RowSource, Schema, ValueRules,
-    is_same_header,
+    Aliases, ColumnPreview, Field, FieldKind, FieldSet, FileLayout, ReadLimits, RowSource, Schema,
+    ValueRules, is_same_header,
 };
 use crate::pokemon::Game;
+use crate::problem::message::{List, Quoted, message};
+use crate::problem::{Code, Problem};
 
 /// A schema, and the index of each known field in it.
 #[derive(Debug)]
@@ -34,30 +33,38 @@ impl RowSchema {
         &self.schema.get_fields()[index].name
     }
 
+    #[must_use]
+    pub fn with_layout(&self, layout: FileLayout) -> Self {
+        Self {
+            schema: self.schema.clone().with_layout(layout),
+            ..*self
+        }
+    }
+
     pub fn list_identity_indices(&self) -> impl Iterator<Item = usize> {
         KnownField::IDENTITY
             .into_iter()
             .filter_map(|field| self.get_index(field))
     }
 
-    fn check_mapping(self, columns: &ColumnMapping) -> Result<Self, InputError> {
+    fn check_mapping(self, columns: &ColumnMapping) -> Result<Self, Problem> {
         let is_known = |name: &str| {
             self.schema.find_field(name).is_some()
                 || name == CP_NEW
-                || KnownField::ALL.iter().any(|known| known.as_str() == name)
+                || name.parse::<KnownField>().is_ok()
         };
-        match columns.keys().find(|name| !is_known(name)) {
-            None => Ok(self),
-            Some(name) => Err(InputError::UnknownMappedField {
-                name: name.clone(),
-                field_names: self
-                    .schema
-                    .get_fields()
-                    .iter()
-                    .map(|field| field.name.clone())
-                    .collect(),
-            }),
-        }
+        let Some(name) = columns.keys().find(|name| !is_known(name)) else {
+            return Ok(self);
+        };
+        let fields = self
+            .schema
+            .get_fields()
+            .iter()
+            .map(|field| Quoted(&field.name));
+        let message = message!(unknown_mapped_field: "`columns` maps the unknown field {name}. It maps a field \
+            ({fields}) to a header of the file, as in {{\"cp\": \"Before\"}}.",
+            name = Quoted(name), fields = List::with_or(fields));
+        Err(Problem::new(Code::InvalidSpec, message).with_field("columns"))
     }
 }
 
@@ -75,7 +82,7 @@ impl ModelFields {
         let numeric = self
             .numeric_names
             .iter()
-            .map(|name| build_numeric_field(name, true));
+            .map(|name| Field::new_required(name, get_numeric_kind(name)));
         let text = self
             .text_names
             .iter()
@@ -86,7 +93,8 @@ impl ModelFields {
 
 pub struct SchemaBuilder {
     aliases: Aliases,
-    limits: Limits,
+    upload_limits: ReadLimits,
+    prediction_limits: ReadLimits,
     rules: Arc<GameRules>,
     /// Most models read the same fields, and a schema is larger than a small model.
     cache: Mutex<HashMap<ModelFields, Weak<RowSchema>>>,
@@ -97,7 +105,8 @@ impl SchemaBuilder {
         Self {
             rules: Arc::new(GameRules(game)),
             aliases,
-            limits,
+            upload_limits: limits.to_upload_limits(),
+            prediction_limits: limits.to_prediction_limits(),
             cache: Mutex::default(),
         }
     }
@@ -122,7 +131,7 @@ impl SchemaBuilder {
         &self,
         model: &ModelFields,
         columns: &ColumnMapping,
-    ) -> Result<RowSchema, InputError> {
+    ) -> Result<RowSchema, Problem> {
         self.build_unchecked_request_schema(model, columns)
             .check_mapping(columns)
     }
@@ -133,17 +142,13 @@ impl SchemaBuilder {
         target: &str,
         known_fields: &[KnownField],
         columns: &ColumnMapping,
-    ) -> Result<RowSchema, InputError> {
+    ) -> Result<RowSchema, Problem> {
         let mut fields = model.to_fields();
-        fields.push(build_numeric_field(target, true));
+        fields.push(Field::new_required(target, get_numeric_kind(target)));
         let aliases = self.aliases.with_preferred(model.columns.clone());
-        self.build_schema(
-            fields,
-            known_fields,
-            &aliases,
-            columns,
-            self.limits.to_upload_limits(),
-        )
+        self.build_schema(fields, known_fields, |fields| {
+            Schema::new(fields, &aliases, columns, self.upload_limits)
+        })
         .check_mapping(columns)
     }
 
@@ -152,14 +157,10 @@ impl SchemaBuilder {
         fields: Vec<Field>,
         known_fields: &[KnownField],
         columns: &ColumnMapping,
-    ) -> Result<RowSchema, InputError> {
-        self.build_schema(
-            fields,
-            known_fields,
-            &self.aliases,
-            columns,
-            self.limits.to_upload_limits(),
-        )
+    ) -> Result<RowSchema, Problem> {
+        self.build_schema(fields, known_fields, |fields| {
+            Schema::new(fields, &self.aliases, columns, self.upload_limits)
+        })
         .check_mapping(columns)
     }
 
@@ -177,20 +178,19 @@ impl SchemaBuilder {
         &self,
         source: RowSource<'_>,
         columns: &ColumnMapping,
-    ) -> Result<(Vec<ColumnPreview>, ColumnMapping), InputError> {
+    ) -> Result<(Vec<ColumnPreview>, ColumnMapping), Problem> {
         let fields = vec![
             Field::new_required(KnownField::Species.as_str(), FieldKind::Text),
-            build_numeric_field(KnownField::Cp.as_str(), true),
-            build_numeric_field(CP_NEW, false),
+            Field::new_required(
+                KnownField::Cp.as_str(),
+                get_numeric_kind(KnownField::Cp.as_str()),
+            ),
+            Field::new_optional(CP_NEW, get_numeric_kind(CP_NEW)),
         ];
         let mut missing_fields: Vec<_> = fields.iter().map(|field| field.name.clone()).collect();
-        let schema = self.build_schema(
-            fields,
-            KnownField::ALL,
-            &self.aliases,
-            columns,
-            self.limits.to_prediction_limits(),
-        );
+        let schema = self.build_schema(fields, KnownField::ALL, |fields| {
+            Schema::new(fields, &self.aliases, columns, self.prediction_limits)
+        });
         let previews = source.read_preview(&schema.check_mapping(columns)?.schema)?;
         missing_fields.retain(|field| {
             previews
@@ -214,13 +214,9 @@ impl SchemaBuilder {
         columns: &ColumnMapping,
     ) -> RowSchema {
         let aliases = self.aliases.with_preferred(model.columns.clone());
-        self.build_schema(
-            model.to_fields(),
-            KnownField::ALL,
-            &aliases,
-            columns,
-            self.limits.to_prediction_limits(),
-        )
+        self.build_schema(model.to_fields(), KnownField::ALL, |fields| {
+            Schema::new(fields, &aliases, columns, self.prediction_limits)
+        })
     }
 
     /// Appends the `known_fields` that `fields` lacks. A field with a known field's name but another
@@ -229,9 +225,7 @@ impl SchemaBuilder {
         &self,
         mut fields: Vec<Field>,
         known_fields: &[KnownField],
-        aliases: &Aliases,
-        columns: &ColumnMapping,
-        limits: dataset::Limits,
+        build: impl FnOnce(Vec<Field>) -> Schema,
     ) -> RowSchema {
         let mut indices = [None; KnownField::ALL.len()];
         for &known in KnownField::ALL {
@@ -246,15 +240,13 @@ impl SchemaBuilder {
                 fields.len() - 1
             });
             let has_same_type = match known.get_kind() {
-                FieldKind::Integer | FieldKind::Number => fields[index].kind.is_numeric(),
+                kind if kind.is_numeric() => fields[index].kind.is_numeric(),
                 kind => fields[index].kind == kind,
             };
             let is_shadowed = known == KnownField::Model && fields[index].is_required;
             indices[known as usize] = (has_same_type && !is_shadowed).then_some(index);
         }
-        let schema = Schema::new(fields, aliases, columns, limits)
-            .with_output_columns(&OUTPUT_COLUMNS)
-            .with_optional_outputs(is_projection_header)
+        let schema = build(fields)
             .with_value_rules(self.rules.clone(), indices[KnownField::Species as usize]);
         let optional_inputs = KnownField::ALL
             .iter()

@@ -36,11 +36,7 @@ impl ValueRules for GameRules {
         missing_fields: &[String],
         columns: &[ColumnPreview],
     ) -> ColumnMapping {
-        let unassigned = || {
-            columns
-                .iter()
-                .filter(|column| column.field.is_none() && !column.header.is_empty())
-        };
+        let unassigned = || columns.iter().filter(|column| column.field.is_none());
         let is_missing = |name: &str| missing_fields.iter().any(|field| field == name);
         let find_misspelt = |name: &str| {
             take_only(unassigned().filter(|column| is_one_edit_apart(&column.header, name)))
@@ -79,7 +75,7 @@ impl ValueRules for GameRules {
         };
         before.retain(|column| column.field.is_some() || does_fit(column, is_within_max));
         let is_evolution = |&(before, after): &(&ColumnPreview, &ColumnPreview)| {
-            before.header != after.header
+            before.selector != after.selector
                 && does_fit(after, |row, text| {
                     let cps = parse_cp(&before.values[row]).zip(parse_cp(text));
                     cps.is_some_and(|(cp, cp_new)| {
@@ -105,7 +101,7 @@ impl ValueRules for GameRules {
                 CP_NEW => cp_new_column,
                 name => find_misspelt(name),
             };
-            Some((field.clone(), column?.header.clone()))
+            Some((field.clone(), column?.selector.clone()))
         };
         missing_fields.iter().filter_map(suggest_header).collect()
     }

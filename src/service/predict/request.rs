@@ -7,9 +7,10 @@ use serde_json::value::RawValue;
 use super::options::PredictOptions;
 use crate::dataset::{Records, RowSource};
 use crate::pokemon::Language;
-use crate::problem::{Locale, Problem, RowErrorFormatter, describe_cell_error};
+use crate::problem::{Locale, Problem, describe_cell_error};
 use crate::service::Service;
 use crate::service::context::ServiceContext;
+use crate::service::input::RowErrorFormatter;
 use crate::service::input::{KnownField, Row, RowSchema, find_similar_names};
 use crate::service::model::{DEFAULT_REFERENCE, Model};
 

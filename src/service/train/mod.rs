@@ -22,7 +22,7 @@ use self::outlier::Outlier;
 use self::selector::select_model;
 use self::trainer::{Trainer, add_test_set_context};
 use super::context::ServiceContext;
-use super::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowSchema, build_numeric_field};
+use super::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
 use super::model::TrainedModel;
 use crate::config::presets::CandidateSpec;
 use crate::config::{Presets, SpecRequest};
@@ -162,7 +162,11 @@ fn build_schema(
                 continue;
             }
             let is_required = specs().all(|other| list_required_columns(other).contains(&name));
-            let mut field = build_numeric_field(name, is_required);
+            let mut field = Field {
+                name: name.to_owned(),
+                kind: get_numeric_kind(name),
+                is_required,
+            };
             if Grouping::list_required_columns(&validated.spec().group_by)
                 .any(|group| group == name)
             {

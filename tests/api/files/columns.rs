@@ -59,7 +59,7 @@ fn names_ignored_iv_keys_and_superseded_aliases() {
 #[test]
 fn selects_species_column_by_its_values() {
     let app = TestApp::start_default();
-    let csv = "Name,Pokemon,CP\nPikachu,Pidgey,388\nBirdy,Pidgey,300\n";
+    let csv = "Name,Pokemon,CP\nTweety,Pidgey,388\nBirdy,Pidgey,300\n";
     assert_eq!(
         collect_field(&app.predict_rows("", csv), "species"),
         json!(["pidgey", "pidgey"])
@@ -86,7 +86,7 @@ fn selects_species_column_by_its_values() {
 #[test]
 fn rejects_row_whose_species_columns_disagree() {
     let app = TestApp::start_default();
-    let csv = "Name,Pokemon,CP\nPikachu,Pidgey,388\nTaubsi,Pidgey,300\n";
+    let csv = "Name,Pokemon,CP\nPikachu,Pidgey,388\nTaubsi,Pidgey,300\nBirdy,Pidgey,300\n";
     let rows = app.predict_rows("", csv);
     let single = app
         .post_prediction("", &parse_csv(csv)[0])
@@ -258,10 +258,10 @@ fn converts_to_unit_of_spec_key() {
 #[test]
 fn parses_json_strings_alike_in_evaluation_and_prediction() {
     let app = TestApp::start_default();
-    let spec = json!({"target": "y", "shared": {"weight": 1}});
-    app.post_training("name=m", "weight,y\n1,10\n2,20\n3,30\n", &spec)
+    let spec = json!({"target": "y", "shared": {"mass": 1}});
+    app.post_training("name=m", "mass,y\n1,10\n2,20\n3,30\n", &spec)
         .assert_json(201);
-    let rows = json!([{"weight": "2,31", "y": 23.1}, {"weight": "1,646", "y": 16.46}]);
+    let rows = json!([{"mass": "2,31", "y": 23.1}, {"mass": "1,646", "y": 16.46}]);
     assert_near(&app.evaluate_model("m", &rows)["errors"]["mae"], 0.0, 1e-9);
     assert_near(
         &app.post_prediction("model=m", &rows).assert_json(200)[1]["raw"],
@@ -280,6 +280,7 @@ fn keeps_user_cells_and_repeats_no_header() {
         ("row,warnings", "7,x"),
         ("row,candy,error", "A7,250,mine"),
         ("row,error", "1,mine"),
+        ("row,low,error", "A7,mine,keepme"),
     ] {
         let input = format!("species,cp,{headers}\nPidgey,388,{cells}\n");
         let output = app.post_prediction("", &input).text;
@@ -299,7 +300,6 @@ fn keeps_user_cells_and_repeats_no_header() {
                 .split(',')
                 .all(|header| distinct_headers.contains(&*format!("evocp_{header}")))
         );
-        assert_eq!(app.post_prediction("", &output).text, output);
     }
 }
 

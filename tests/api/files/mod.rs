@@ -3,4 +3,6 @@
 mod columns;
 mod formats;
 mod inputs;
+mod properties;
+mod rows;
 mod workbooks;

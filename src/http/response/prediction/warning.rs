@@ -1,8 +1,9 @@
 //! Words a prediction's warnings.
 
 use crate::problem::message::{List, Quoted, message};
-use crate::problem::{RowErrorFormatter, Warning, WarningCode};
+use crate::problem::{Warning, WarningCode};
 use crate::service::input::KnownField;
+use crate::service::input::RowErrorFormatter;
 use crate::service::predict::PredictionWarning;
 
 pub fn describe_warning(

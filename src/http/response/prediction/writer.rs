@@ -6,8 +6,9 @@ use super::column::Column;
 use super::view::{PredictionView, RowView, Selection};
 use crate::pokemon::Language;
 use crate::problem::message::message;
-use crate::problem::{Code, Problem, RowErrorFormatter};
+use crate::problem::{Code, Problem};
 use crate::service::context::ServiceContext;
+use crate::service::input::RowErrorFormatter;
 use crate::service::predict::{Batch, Detail, OutcomeCounter, PredictRequest};
 
 /// How a response is written.

@@ -59,8 +59,8 @@ fn list_inputs(fields: &[Field]) -> Vec<Value> {
     let required = fields.iter().filter(|field| field.is_required);
     let mut inputs = Vec::from_iter(required.map(|field| {
         let data_type = match field.kind {
-            FieldKind::Integer => DataType::Int64,
-            FieldKind::Number => DataType::Fp64,
+            FieldKind::Integer { .. } => DataType::Int64,
+            FieldKind::Number | FieldKind::Decimal => DataType::Fp64,
             _ => DataType::Bytes,
         };
         describe_input(&field.name, data_type, false)

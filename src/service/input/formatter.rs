@@ -1,53 +1,14 @@
 //! Words the errors of a request's rows.
 
-use super::code::Code;
-use super::dataset::describe_cell_error;
-use super::document::Problem;
-use super::game::Locale;
+use super::error::{RowError, UnresolvedName};
+use super::field::KnownField;
+use super::identity::SimilarNames;
+use super::ignored::IgnoredInput;
 use crate::dataset::Records;
-use crate::http::response::warning::Warning;
 use crate::pokemon::{NameError, ObservationError, SpeciesId};
-use crate::problem::message::{Count, List, Quoted, message, truncate_text};
-use crate::service::input::{
-    IgnoredInput, InputError, KnownField, RowError, SimilarNames, UnresolvedName,
-};
+use crate::problem::message::{List, Quoted, message, truncate_text};
+use crate::problem::{Code, Locale, Problem, Warning, WarningCode, describe_cell_error};
 use crate::service::model::MIN_PUBLIC_GROUP_ROWS;
-use crate::service::warning::WarningCode;
-
-impl From<&InputError> for Problem {
-    fn from(error: &InputError) -> Self {
-        match error {
-            InputError::Read(error) => error.into(),
-            InputError::InvalidCells { errors, count } => {
-                let cells = errors
-                    .iter()
-                    .map(|error| Self::from(error).into_message().params);
-                let summary = message!(
-                    "The file has {cell_count}.",
-                    cell_count = Count(*count, "invalid cell")
-                );
-                let summary = summary.with_param("cells", Vec::from_iter(cells));
-                errors
-                    .first()
-                    .map_or_else(Self::new_internal, Self::from)
-                    .with_context(summary)
-            }
-            InputError::UnknownMappedField { name, field_names } => {
-                let message = message!(unknown_mapped_field: "`columns` maps the unknown field {name}. It maps a field \
-                    ({fields}) to a header of the file, as in {{\"cp\": \"Before\"}}.",
-                    name = Quoted(name), fields = List::with_or(field_names.iter().map(|name| Quoted(name))));
-                Self::new(Code::InvalidSpec, message).with_field("columns")
-            }
-        }
-    }
-}
-
-impl From<InputError> for Problem {
-    fn from(error: InputError) -> Self {
-        Self::from(&error)
-    }
-}
-
 impl From<&IgnoredInput> for Warning {
     fn from(input: &IgnoredInput) -> Self {
         let (field, message) = match input {
@@ -91,16 +52,8 @@ impl From<&IgnoredInput> for Warning {
 
 /// Explains how to disable `field`, if it is an optional input of the formula.
 fn suggest_disabling(problem: Problem, field: &str) -> Problem {
-    let excluded = [
-        KnownField::Species,
-        KnownField::Cp,
-        KnownField::Height,
-        KnownField::Weight,
-    ];
-    if !KnownField::ALL
-        .iter()
-        .any(|known| known.as_str() == field && !excluded.contains(known))
-    {
+    use KnownField::{Cp, Height, Species, Weight};
+    if let Ok(Species | Cp | Height | Weight) | Err(_) = field.parse() {
         return problem;
     }
     let hint = message!(
@@ -166,11 +119,6 @@ impl<'a> RowErrorFormatter<'a> {
                 let message = message!(earlier_scan: "This row is an earlier scan of a Pokémon that the export lists \
                     again: Calcy IV marks it in `Ancestor?`.");
                 Problem::new(Code::InvalidValue, message).with_field(KnownField::Ancestor.as_str())
-            }
-            RowError::WrappedInData => {
-                let message = message!(wrapped_in_data: "This route does not read `data`. Send one Pokémon as an object, \
-                    or several as an array.");
-                Problem::new(Code::MissingInput, message).with_field("data")
             }
             RowError::Name(name) => self.describe_name(name),
             RowError::Observation(error @ ObservationError::OutOfRange { field, .. }) => {
