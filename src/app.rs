@@ -7,11 +7,9 @@ use anyhow::Context;
 use axum::Router;
 
 use crate::config::{Settings, TokenFile, TokenSource};
-use crate::http::routes::build_routes;
-use crate::http::{AppState, apply_middleware};
-use crate::service::Service;
+use crate::http::{AppState, apply_middleware, build_routes};
+use crate::server;
 use crate::store::{DatabaseUrl, Store, copy_database};
-use crate::{server, telemetry};
 
 /// Serves until SIGTERM or SIGINT. Fails if the address cannot be bound, or if the token file,
 /// the database, the game tables or a preset cannot be loaded.
@@ -73,7 +71,6 @@ pub async fn copy_models(settings: &Settings, destination: &str) -> anyhow::Resu
 }
 
 pub async fn build_application(settings: Settings) -> anyhow::Result<(Router, Arc<AppState>)> {
-    let metrics = telemetry::init_metrics()?;
     let tokens = match &settings.token {
         Some(token) => TokenSource::Setting(token.clone()),
         None => TokenSource::File(TokenFile::open_or_create(&settings.token_file)?),
@@ -83,17 +80,8 @@ pub async fn build_application(settings: Settings) -> anyhow::Result<(Router, Ar
         .await
         .with_context(|| format!("cannot open {database} (the setting database_url)"))?;
     tracing::info!(%database, "opened the database");
-    let service = Service::open(&settings, store).await?;
-
     let (router, document) = build_routes().split_for_parts();
-    let openapi_json = serde_json::to_vec(&document)?.into();
-    let state = Arc::new(AppState::new(
-        settings,
-        tokens,
-        metrics,
-        service,
-        openapi_json,
-    ));
+    let state = Arc::new(AppState::open(settings, tokens, store, &document).await?);
     let router = router.with_state(state.clone());
     let application = apply_middleware(router, document, &state.settings.cors_origins);
     Ok((application, state))

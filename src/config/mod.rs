@@ -3,7 +3,7 @@
 mod builder;
 mod limits;
 mod memory;
-pub mod presets;
+pub(crate) mod presets;
 mod settings;
 mod spec_request;
 mod token;
@@ -14,6 +14,7 @@ pub use self::limits::Limits;
 pub use self::memory::detect_memory_bytes;
 pub use self::presets::{Preset, PresetError, Presets};
 pub use self::settings::{LogFormat, LogSettings, ServerSettings, Settings};
-pub use self::spec_request::{SpecRequest, deserialize_mapping};
+pub use self::spec_request::SpecRequest;
+pub(crate) use self::spec_request::deserialize_mapping;
 pub use self::token::{Token, TokenFile, TokenSource};
 pub use self::values::{CorsOrigin, Network, Seconds};

@@ -1,15 +1,15 @@
 //! The HTTP API.
 
-pub mod extract;
+pub(crate) mod extract;
 pub mod fairness;
-pub mod limiter;
+pub(crate) mod limiter;
 mod middleware;
 mod negotiation;
-pub mod response;
-pub mod routes;
+pub(crate) mod response;
+mod routes;
 mod state;
 mod stream;
 
-pub use self::middleware::apply_middleware;
-pub(crate) use self::middleware::count_error;
+pub(crate) use self::middleware::{apply_middleware, count_error};
+pub use self::routes::build_routes;
 pub use self::state::AppState;

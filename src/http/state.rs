@@ -1,14 +1,16 @@
 //! The state that handlers share, as `State<Arc<AppState>>`.
 
-use bytes::Bytes;
 use metrics_exporter_prometheus::PrometheusHandle;
 use tokio::sync::OnceCell;
+use utoipa::openapi::OpenApi;
 
 use super::limiter::ConcurrencyLimiter;
 use super::response::cache::StaticBody;
 use crate::config::{Settings, TokenSource};
 use crate::pokemon::Language;
 use crate::service::Service;
+use crate::store::Store;
+use crate::telemetry::init_metrics;
 
 pub struct AppState {
     pub settings: Settings,
@@ -23,21 +25,24 @@ pub struct AppState {
 }
 
 impl AppState {
-    pub fn new(
+    /// Fails if the game tables or a preset are invalid, or if the store cannot be read.
+    pub async fn open(
         settings: Settings,
         tokens: TokenSource,
-        metrics: PrometheusHandle,
-        service: Service,
-        openapi_json: Bytes,
-    ) -> Self {
-        Self {
+        store: Store,
+        document: &OpenApi,
+    ) -> anyhow::Result<Self> {
+        // The service registers its metrics with this recorder.
+        let metrics = init_metrics()?;
+        let service = Service::open(&settings, store).await?;
+        Ok(Self {
             training_limiter: ConcurrencyLimiter::new("trainings", settings.limits.trainings),
             species_lists: Default::default(),
             settings,
             tokens,
             metrics,
             service,
-            openapi_json: StaticBody::new("application/json", openapi_json),
-        }
+            openapi_json: StaticBody::new("application/json", serde_json::to_vec(document)?),
+        })
     }
 }

@@ -9,7 +9,7 @@
 
 use std::{array, fmt};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The game displays any lower CP as this value.
 pub const MIN_CP: u32 = 10;
@@ -21,7 +21,7 @@ const IV_VALUES: usize = MAX_IV as usize + 1;
 /// this distance of an integer may be displayed on either side of it.
 const HALF_LEVEL_TOLERANCE: f64 = 0.001;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BaseStats {
     pub attack: u16,
     pub defense: u16,

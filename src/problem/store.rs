@@ -3,7 +3,7 @@
 use super::code::Code;
 use super::document::Problem;
 use crate::problem::message::{Quoted, message};
-use crate::store::{FileFault, ModelCorruption, STORAGE_FORMAT, StoreError};
+use crate::store::{ModelCorruption, STORAGE_FORMAT, StoreError};
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
@@ -53,12 +53,7 @@ impl From<StoreError> for Problem {
                 // The directory is private, so only the log has it.
                 tracing::error!("{error}");
                 let file = path.file_name().unwrap_or_default().to_string_lossy();
-                let reason = match fault {
-                    FileFault::Replaced => "file_replaced",
-                    FileFault::ReadOnly => "file_read_only",
-                    FileFault::Corrupt => "file_corrupt",
-                    FileFault::Inaccessible => "file_inaccessible",
-                };
+                let reason: &str = fault.into();
                 let message = message!(
                     "The database file {file} {cause}.",
                     file = Quoted(&file),

@@ -3,6 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -11,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::connection::serve_connection;
+use super::connection::{Server, serve_connection};
 use super::registry::ConnectionRegistry;
 use super::socket::send_problem;
 use super::state::ConnectionState;
@@ -59,7 +60,11 @@ pub async fn serve_connections(
     raise_file_limit((max_connections + MAX_REJECTIONS + RESERVED_FILE_COUNT) as u64);
     let registry = ConnectionRegistry::new(max_connections);
     let (connections, rejections) = (TaskTracker::new(), TaskTracker::new());
-    let shutdown_token = CancellationToken::new();
+    let server = Arc::new(Server {
+        application,
+        settings,
+        shutdown_token: CancellationToken::new(),
+    });
     let mut shutdown = pin!(shutdown);
     loop {
         let (stream, address) = tokio::select! {
@@ -68,15 +73,7 @@ pub async fn serve_connections(
         };
         let state = ConnectionState::new(&resources, address.ip());
         if let Some(registration) = registry.register_connection(state) {
-            // With one shared token, connections would contend for its lock on every poll.
-            let token = shutdown_token.child_token();
-            connections.spawn(serve_connection(
-                stream,
-                registration,
-                application.clone(),
-                settings,
-                token,
-            ));
+            connections.spawn(serve_connection(stream, registration, server.clone()));
         } else if rejections.len() < MAX_REJECTIONS {
             rejections.spawn(reject_connection(stream, max_connections));
         }
@@ -84,7 +81,7 @@ pub async fn serve_connections(
 
     drop(listener);
     tracing::info!(connections = connections.len(), "draining connections");
-    shutdown_token.cancel();
+    server.shutdown_token.cancel();
     connections.close();
     let drained = timeout(settings.shutdown_seconds.to_duration(), connections.wait());
     if drained.await.is_err() {

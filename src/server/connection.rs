@@ -34,18 +34,30 @@ use crate::problem::{Code, Problem};
 const MAX_HEADER_COUNT: usize = 100;
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 
+/// What all connections share.
+pub(super) struct Server {
+    pub application: Router,
+    pub settings: ServerSettings,
+    pub shutdown_token: CancellationToken,
+}
+
 /// When the client disconnects, hyper drops the running handler, which cancels its work.
 pub(super) async fn serve_connection(
     mut stream: TcpStream,
     registration: Registration,
-    application: Router,
-    settings: ServerSettings,
-    shutdown_token: CancellationToken,
+    server: Arc<Server>,
 ) {
+    let Server {
+        application,
+        settings,
+        shutdown_token,
+    } = &*server;
+    // With one shared token, connections would contend for its lock on every poll.
+    let shutdown_token = shutdown_token.child_token();
     let state = &registration.state;
-    let mut socket = Socket::new(&mut stream, state, &settings);
+    let mut socket = Socket::new(&mut stream, state, settings);
     let result = {
-        let service = service_fn(|request| handle_request(&application, request, state, &settings));
+        let service = service_fn(|request| handle_request(application, request, state, settings));
         let mut connection = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())

@@ -7,6 +7,8 @@ mod registry;
 mod signal;
 mod socket;
 mod state;
+#[cfg(test)]
+mod tests;
 mod throughput;
 
 pub use self::accept::{bind_listener, serve_connections};

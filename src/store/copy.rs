@@ -43,6 +43,22 @@ pub enum CopyError {
     DestinationNotEmpty(i64),
 }
 
+/// An error concerns the destination, unless [`to_source_error`] converted it.
+impl<E> From<E> for CopyError
+where
+    StoreError: From<E>,
+{
+    fn from(error: E) -> Self {
+        Self::Destination(error.into())
+    }
+}
+
+#[derive(PartialEq)]
+enum DestinationKind {
+    Existing,
+    TemporaryFile,
+}
+
 /// Copies all models and the default, without modifying `source`. `timeout` applies to each model.
 /// If it fails or is cancelled, `destination` is unchanged, and is not created.
 pub async fn copy_database(
@@ -52,7 +68,7 @@ pub async fn copy_database(
 ) -> Result<CopySummary, CopyError> {
     let result = match destination.get_path() {
         Some(path) if !path.exists() => copy_to_new_file(source, path, timeout).await,
-        _ => copy_snapshot(source, destination, false, timeout).await,
+        _ => copy_snapshot(source, destination, DestinationKind::Existing, timeout).await,
     };
     result.map_err(|error| match error {
         CopyError::Source(StoreError::Unavailable(sqlx::Error::Database(error)))
@@ -75,33 +91,34 @@ async fn copy_to_new_file(
     path: &Path,
     timeout: Duration,
 ) -> Result<CopySummary, CopyError> {
-    let path = std::path::absolute(path).map_err(to_destination_error)?;
+    let path = std::path::absolute(path)?;
     let directory = path.parent().unwrap_or(&path);
     let file = tempfile::Builder::new()
         .prefix("evocp-")
         .suffix(".partial")
         .tempfile_in(directory);
     let file = file.map_err(|error| StoreError::from_creation_error(&path, &error));
-    let temporary_path = file.map_err(to_destination_error)?.into_temp_path();
+    let temporary_path = file?.into_temp_path();
     let summary = copy_snapshot(
         source,
-        &DatabaseUrl::from_path(&temporary_path).map_err(to_destination_error)?,
-        true,
+        &DatabaseUrl::from_path(&temporary_path)?,
+        DestinationKind::TemporaryFile,
         timeout,
     )
     .await?;
     remove_orphaned_wal(&path);
-    (temporary_path.persist_noclobber(&path)).map_err(|error| to_destination_error(error.error))?;
+    temporary_path
+        .persist_noclobber(&path)
+        .map_err(|error| error.error)?;
     #[cfg(unix)]
-    (std::fs::File::open(directory).and_then(|directory| directory.sync_all()))
-        .map_err(to_destination_error)?;
+    std::fs::File::open(directory)?.sync_all()?;
     Ok(summary)
 }
 
 async fn copy_snapshot(
     source: &DatabaseUrl,
     destination: &DatabaseUrl,
-    is_temporary: bool,
+    kind: DestinationKind,
     timeout: Duration,
 ) -> Result<CopySummary, CopyError> {
     let source = &source.to_existing();
@@ -109,25 +126,18 @@ async fn copy_snapshot(
         .await
         .map_err(to_source_error)?;
     if let Some(path) = destination.get_path() {
-        create_private_file(path).map_err(to_destination_error)?;
+        create_private_file(path)?;
     }
-    let writer = retry_transient(timeout, || open_connection(destination, timeout));
-    let mut writer = writer.await.map_err(to_destination_error)?;
+    let mut writer = retry_transient(timeout, || open_connection(destination, timeout)).await?;
     if destination.get_path().is_some() {
-        // The journal of a temporary file would outlive an interrupted copy.
-        let journal_sql = if is_temporary {
-            "PRAGMA journal_mode = MEMORY;"
-        } else {
-            ""
-        };
-        let sql = format!("{journal_sql} PRAGMA auto_vacuum = INCREMENTAL");
-        writer
-            .execute(AssertSqlSafe(sql))
-            .await
-            .map_err(to_destination_error)?;
+        if kind == DestinationKind::TemporaryFile {
+            // The journal would outlive an interrupted copy.
+            writer.execute("PRAGMA journal_mode = MEMORY").await?;
+        }
+        writer.execute("PRAGMA auto_vacuum = INCREMENTAL").await?;
     }
-    let transaction = begin_transaction(&mut writer, destination, TransactionMode::Write, timeout);
-    let mut transaction = transaction.await.map_err(to_destination_error)?;
+    let mut transaction =
+        begin_transaction(&mut writer, destination, TransactionMode::Write, timeout).await?;
     let lock = async {
         migrate_schema(&mut transaction, destination.backend).await?;
         // Blocks the writers of any replica that uses the destination.
@@ -136,10 +146,7 @@ async fn copy_snapshot(
             .await?;
         Ok(count_models(&mut transaction).await?)
     };
-    match run_step(timeout, lock)
-        .await
-        .map_err(to_destination_error)?
-    {
+    match run_step(timeout, lock).await? {
         0 => {}
         model_count => return Err(CopyError::DestinationNotEmpty(model_count)),
     }
@@ -167,9 +174,7 @@ async fn copy_snapshot(
         .await
         .map_err(to_source_error)?
     {
-        run_step(timeout, insert_row(&mut transaction, &row))
-            .await
-            .map_err(to_destination_error)?;
+        run_step(timeout, insert_row(&mut transaction, &row)).await?;
         summary.model_count += 1;
         if matches!(decode_model(&row), Err(ModelCorruption::InvalidData)) {
             summary.corrupt_ids.push(decode_id(&row));
@@ -184,11 +189,9 @@ async fn copy_snapshot(
         revision.number,
         summary.default_id.as_deref(),
     );
-    run_step(timeout, write)
-        .await
-        .map_err(to_destination_error)?;
+    run_step(timeout, write).await?;
     // No timeout: the commit flushes the whole copy to disk.
-    transaction.commit().await.map_err(to_destination_error)?;
+    transaction.commit().await?;
     _ = writer.close().await;
     Ok(summary)
 }
@@ -247,8 +250,4 @@ async fn run_step<T>(
 
 fn to_source_error(error: impl Into<StoreError>) -> CopyError {
     CopyError::Source(error.into())
-}
-
-fn to_destination_error(error: impl Into<StoreError>) -> CopyError {
-    CopyError::Destination(error.into())
 }

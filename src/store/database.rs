@@ -46,8 +46,7 @@ impl Store {
         })
     }
 
-    /// Fails with [`StoreError::AlreadyExists`] or
-    /// [`StoreError::TooManyModels`].
+    /// Fails with [`StoreError::AlreadyExists`] or [`StoreError::TooManyModels`].
     pub async fn insert_model(
         &self,
         model: &SerializedModel,
@@ -59,23 +58,23 @@ impl Store {
                 model.summary.len() + model.predictor.len() + model.report.len(),
             )?;
         }
-        let default_id = (policy == DefaultPolicy::Replace).then_some(model.id.as_str());
-        (self.run_write(Write::Insert(model, max_models), default_id)).await
+        self.run_write(Write::Insert(model, policy, max_models))
+            .await
     }
 
     /// Fails with [`StoreError::NotFound`] or [`StoreError::IsDefault`].
     pub async fn delete_model(&self, id: &str) -> Result<(), StoreError> {
-        self.run_small_write(Write::Delete(id), None).await
+        self.run_small_write(Write::Delete(id)).await
     }
 
     /// Makes a stored model the default. Fails with [`StoreError::NotFound`].
     pub async fn activate_model(&self, id: &str) -> Result<(), StoreError> {
-        self.run_small_write(Write::Activate(id), Some(id)).await
+        self.run_small_write(Write::Activate(id)).await
     }
 
     /// Makes a model that has no row the default.
     pub async fn activate_built_in_model(&self, id: &str) -> Result<(), StoreError> {
-        self.run_small_write(Write::ActivateBuiltIn, Some(id)).await
+        self.run_small_write(Write::ActivateBuiltIn(id)).await
     }
 
     pub async fn read_predictor(&self, id: &str) -> Result<String, StoreError> {
@@ -131,26 +130,18 @@ impl Store {
     }
 
     /// Like [`Self::run_write`], but may use the disk space that is reserved for it.
-    async fn run_small_write(
-        &self,
-        write: Write<'_>,
-        default_id: Option<&str>,
-    ) -> Result<(), StoreError> {
-        match (self.run_write(write, default_id).await, &self.file) {
+    async fn run_small_write(&self, write: Write<'_>) -> Result<(), StoreError> {
+        match (self.run_write(write).await, &self.file) {
             (Err(StoreError::DiskFull), Some(file)) => {
-                (file.run_with_reserve(self.run_write(write, default_id))).await
+                (file.run_with_reserve(self.run_write(write))).await
             }
             (result, _) => result,
         }
     }
 
-    async fn run_write(
-        &self,
-        write: Write<'_>,
-        default_id: Option<&str>,
-    ) -> Result<(), StoreError> {
+    async fn run_write(&self, write: Write<'_>) -> Result<(), StoreError> {
         let _guard = tokio::time::timeout(self.timeout, self.write_lock.lock()).await?;
-        let apply = async |db: &mut _| apply_write(db, write, default_id).await;
+        let apply = async |db: &mut _| apply_write(db, write).await;
         (self.run_transaction(TransactionMode::Write, self.timeout, apply)).await?;
         // A commit to a file that was deleted meanwhile is not durable.
         self.check_file()

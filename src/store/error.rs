@@ -58,7 +58,8 @@ pub enum StoreError {
 }
 
 /// A fault of a SQLite file that only the operator can repair.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", prefix = "file_")]
 pub enum FileFault {
     #[error(
         "or its WAL was deleted or replaced while evocp was running; \

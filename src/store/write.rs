@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::error::StoreError;
-use super::record::{SerializedModel, compute_checksum};
+use super::record::{DefaultPolicy, SerializedModel, compute_checksum};
 
 /// A replica that lags by more than this many writes reads a full snapshot.
 const HISTORY_LENGTH: i64 = 1024;
@@ -20,19 +20,23 @@ pub(super) const INSERT_HISTORY_SQL: &str =
 
 #[derive(Clone, Copy)]
 pub(super) enum Write<'a> {
-    /// A model, and the maximum number of stored models.
-    Insert(&'a SerializedModel, NonZeroU32),
+    /// The last field is the maximum number of stored models.
+    Insert(&'a SerializedModel, DefaultPolicy, NonZeroU32),
     Delete(&'a str),
     Activate(&'a str),
-    ActivateBuiltIn,
+    ActivateBuiltIn(&'a str),
 }
 
-/// Applies `write` and sets the default to `new_default_id`, if given, as one new revision.
+/// Applies `write` as one new revision.
 pub(super) async fn apply_write(
     db: &mut AnyConnection,
     write: Write<'_>,
-    new_default_id: Option<&str>,
 ) -> Result<(), StoreError> {
+    let new_default_id = match write {
+        Write::Insert(model, DefaultPolicy::Replace, _) => Some(&*model.id),
+        Write::Activate(id) | Write::ActivateBuiltIn(id) => Some(id),
+        Write::Insert(..) | Write::Delete(_) => None,
+    };
     let stamp: i64 = rand::random();
     // Blocks every other writer, so the checks below hold until the commit.
     let sql = "UPDATE state
@@ -42,7 +46,9 @@ pub(super) async fn apply_write(
     let (revision, default_id): (i64, Option<String>) = update.fetch_one(&mut *db).await?;
     let mut deleted_id = None;
     match write {
-        Write::Insert(model, max_models) => insert_model(db, model, revision, max_models).await?,
+        Write::Insert(model, _, max_models) => {
+            insert_model(db, model, revision, max_models).await?
+        }
         Write::Delete(id) if default_id.as_deref() == Some(id) => {
             return Err(StoreError::IsDefault(id.to_owned()));
         }
@@ -56,7 +62,7 @@ pub(super) async fn apply_write(
                 .await?;
             deleted_id = Some(id);
         }
-        Write::Activate(_) | Write::ActivateBuiltIn => {}
+        Write::Activate(_) | Write::ActivateBuiltIn(_) => {}
     }
     let insert = query(INSERT_HISTORY_SQL).bind(revision).bind(stamp);
     insert.bind(deleted_id).execute(&mut *db).await?;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::harness::*;
 
 fn build_document() -> Value {
-    serde_json::to_value(evocp::http::routes::build_routes().into_openapi()).unwrap()
+    serde_json::to_value(evocp::http::build_routes().into_openapi()).unwrap()
 }
 
 /// Returns every object under `value`, including itself.
@@ -22,7 +22,7 @@ fn list_objects(value: &Value) -> Vec<&Value> {
 
 #[test]
 fn serves_same_document_as_openapi_yaml() {
-    let document = evocp::http::routes::build_routes().into_openapi();
+    let document = evocp::http::build_routes().into_openapi();
     let served = TestApp::start_default()
         .send_get("/openapi.json")
         .assert_json(200);

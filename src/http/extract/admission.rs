@@ -1,7 +1,5 @@
 //! Reads the body of an anonymous request, within the shared buffer budget.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 use tokio::runtime::Handle;
@@ -59,25 +57,16 @@ pub async fn read_prediction_body(
     body: RequestBody,
 ) -> Result<(Bytes, Admission), Problem> {
     let limits = &state.settings.limits;
-    let (client, length) = (body.client.clone(), body.get_length());
+    let client = body.client.clone();
     let coding = Coding::from_request(body.get_headers());
-    let chunks = body.into_stream(limits.prediction_bytes)?;
-    let (bytes, size, permit) = match length {
-        Some(length) if length <= MAX_TINY_BYTES as u64 => {
-            let bytes = chunks.read_to_end().await?;
-            let size = classify_body(&bytes);
-            (bytes, size, None)
-        }
-        // Boxed to keep the future of a single prediction small.
-        _ => {
-            Box::pin(read_and_join(
-                &client,
-                chunks,
-                limits.batch_seconds.to_duration(),
-            ))
-            .await?
-        }
-    };
+    let chunks = read_chunks(&client, body.into_stream(limits.prediction_bytes)?);
+    let duration = limits.batch_seconds.to_duration();
+    let chunks = timeout(duration, chunks).await.map_err(|_| {
+        let message = message!(batch: "The batch took more than {seconds} s to arrive. \
+            Send fewer rows, or use gzip.", seconds = duration.as_secs_f64());
+        Problem::new(Code::TooSlow, message)
+    })??;
+    let (bytes, size, permit) = join_chunks(&client, chunks).await?;
     let is_tiny = size == JobSize::Small && bytes.len() <= MAX_TINY_BYTES;
     Ok((
         bytes,
@@ -93,18 +82,10 @@ pub async fn read_prediction_body(
 
 /// Until a body over 1 MiB has a permit, it stays in chunks that count against the buffer budget. A growing
 /// buffer would leave the allocator as many freed bytes again.
-async fn read_and_join(
+async fn join_chunks(
     client: &Client,
-    body: BodyStream,
-    duration: Duration,
+    chunks: Vec<Bytes>,
 ) -> Result<(Bytes, JobSize, Option<Permit>), Problem> {
-    let chunks = timeout(duration, read_chunks(client, body))
-        .await
-        .map_err(|_| {
-            let message = message!(batch: "The batch took more than {seconds} s to arrive. \
-            Send fewer rows, or use gzip.", seconds = duration.as_secs_f64());
-            Problem::new(Code::TooSlow, message)
-        })??;
     let length = chunks.iter().map(Bytes::len).sum();
     if JobSize::from_byte_count(length) != JobSize::Large {
         let bytes = client.track_bytes(chunks.concat().into());

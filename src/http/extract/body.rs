@@ -5,8 +5,6 @@
 
 use std::error::Error;
 use std::num::NonZeroUsize;
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
 use std::{io, iter};
 
 use async_compression::tokio::bufread::{GzipDecoder, ZlibDecoder};
@@ -15,6 +13,7 @@ use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use bytes::Bytes;
+use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use tokio::task::yield_now;
 use tokio_util::either::Either;
@@ -27,6 +26,10 @@ use crate::problem::{Code, Problem};
 /// Maximum input and output of a decoder before its task yields.
 const COMPRESSED_CHUNK_BYTES: usize = 8 * 1024;
 const DECOMPRESSED_CHUNK_BYTES: usize = 64 * 1024;
+
+/// The decompressed chunks of a body. It fails if the body exceeds its limit, is too slow, is
+/// truncated or cannot be decompressed.
+pub type BodyStream = BoxStream<'static, Result<Bytes, Problem>>;
 
 #[derive(Clone, Copy)]
 enum RequestCoding {
@@ -95,16 +98,39 @@ impl RequestBody {
         if self.body.size_hint().lower() > limit.get() as u64 {
             return Err(build_too_large_problem(limit));
         }
-        let raw_stream = BodyStream::new(self.body, limit);
-        let Some(coding) = self.coding else {
-            return Ok(raw_stream);
-        };
+        // The server's body fails with a problem, which each layer of `Body` wraps again.
+        let chunks = self.body.into_data_stream().map_err(|error| {
+            iter::successors(error.source(), |&error| error.source())
+                .find_map(|error| error.downcast_ref().cloned())
+                .unwrap_or_else(|| Problem::log_internal(&error))
+        });
         // The compressed size is limited too, since an endless stream can decompress to nothing.
-        Ok(BodyStream::new(decompress_body(raw_stream, coding), limit))
+        let chunks = limit_size(chunks, limit);
+        Ok(match self.coding {
+            Some(coding) => limit_size(decompress_chunks(chunks, coding), limit),
+            None => chunks,
+        })
     }
 }
 
-fn decompress_body(compressed: BodyStream, coding: RequestCoding) -> Body {
+fn limit_size(
+    chunks: impl Stream<Item = Result<Bytes, Problem>> + Send + 'static,
+    limit: NonZeroUsize,
+) -> BodyStream {
+    let mut byte_count = 0_usize;
+    Box::pin(chunks.fuse().map(move |chunk| {
+        let chunk = chunk?;
+        byte_count = byte_count.saturating_add(chunk.len());
+        (byte_count <= limit.get())
+            .then_some(chunk)
+            .ok_or_else(|| build_too_large_problem(limit))
+    }))
+}
+
+fn decompress_chunks(
+    compressed: BodyStream,
+    coding: RequestCoding,
+) -> impl Stream<Item = Result<Bytes, Problem>> {
     let split_chunk = |chunk: Bytes| {
         let slices = chunk
             .chunks(COMPRESSED_CHUNK_BYTES)
@@ -125,13 +151,13 @@ fn decompress_body(compressed: BodyStream, coding: RequestCoding) -> Body {
         RequestCoding::Deflate => Either::Right(ZlibDecoder::new(input)),
     };
     let output = ReaderStream::with_capacity(decoder, DECOMPRESSED_CHUNK_BYTES);
-    Body::from_stream(output.then(yield_with).map_err(|error| {
+    output.then(yield_with).map_err(|error| {
         error.downcast().unwrap_or_else(|error| {
             let cause = error.to_string();
             let message = message!(invalid_gzip: "The body does not match its `Content-Encoding` ({cause}).", cause);
             Problem::new(Code::BadRequest, message)
         })
-    }))
+    })
 }
 
 async fn yield_with<T>(value: T) -> T {
@@ -139,64 +165,12 @@ async fn yield_with<T>(value: T) -> T {
     value
 }
 
-/// The decompressed chunks of a body. It ends after its first error.
-pub struct BodyStream {
-    body: Body,
-    limit: NonZeroUsize,
-    byte_count: usize,
-}
-
-impl BodyStream {
-    fn new(body: Body, limit: NonZeroUsize) -> Self {
-        Self {
-            body,
-            limit,
-            byte_count: 0,
-        }
+/// Returns `prefix` followed by the rest of `chunks`.
+pub async fn read_to_end(mut prefix: Vec<u8>, mut chunks: BodyStream) -> Result<Bytes, Problem> {
+    while let Some(chunk) = chunks.try_next().await? {
+        prefix.extend_from_slice(&chunk);
     }
-
-    /// Fails if the body exceeds its limit, is too slow, is truncated or cannot be decompressed.
-    pub async fn read_to_end(mut self) -> Result<Bytes, Problem> {
-        let first = self.try_next().await?.unwrap_or_default();
-        if self.body.is_end_stream() {
-            Ok(first)
-        } else {
-            self.append_to(first.into()).await
-        }
-    }
-
-    /// Returns `prefix` followed by the rest of the body. Fails as [`Self::read_to_end`] does.
-    pub async fn append_to(mut self, mut prefix: Vec<u8>) -> Result<Bytes, Problem> {
-        while let Some(chunk) = self.try_next().await? {
-            prefix.extend_from_slice(&chunk);
-        }
-        Ok(prefix.into())
-    }
-}
-
-impl Stream for BodyStream {
-    type Item = Result<Bytes, Problem>;
-
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
-        let problem = match frame {
-            None => return Poll::Ready(None),
-            Some(Ok(frame)) => {
-                let chunk = frame.into_data().unwrap_or_default();
-                self.byte_count = self.byte_count.saturating_add(chunk.len());
-                if self.byte_count <= self.limit.get() {
-                    return Poll::Ready(Some(Ok(chunk)));
-                }
-                build_too_large_problem(self.limit)
-            }
-            // Each layer of `Body` wraps the error again.
-            Some(Err(error)) => iter::successors(error.source(), |&error| error.source())
-                .find_map(|error| error.downcast_ref().cloned())
-                .unwrap_or_else(|| Problem::log_internal(&error)),
-        };
-        self.body = Body::empty();
-        Poll::Ready(Some(Err(problem)))
-    }
+    Ok(prefix.into())
 }
 
 fn build_too_large_problem(limit: NonZeroUsize) -> Problem {

@@ -10,6 +10,6 @@ pub mod upload;
 
 pub use self::admission::{Admission, read_prediction_body};
 pub use self::auth::Authorized;
-pub use self::body::{BodyStream, RequestBody};
+pub use self::body::{RequestBody, read_to_end};
 pub use self::params::{NoParameters, Path, Query};
 pub use super::negotiation::select_media_type;

@@ -151,7 +151,7 @@ impl Upload {
         prefix.reserve_exact(byte_count.unwrap_or(0).saturating_sub(prefix.len()));
         let part = Part {
             format,
-            bytes: runtime.block_on(chunks.append_to(prefix))?,
+            bytes: runtime.block_on(super::read_to_end(prefix, chunks))?,
         };
         if !part.is_json_object() {
             let data = part.to_row_source();

@@ -4,11 +4,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::plot::Plot;
 use crate::problem::{Problem, Warning};
-use crate::service::model::{
-    ActivatedModel, CatalogEntry, InsertedModel, ModelDetails, StoredDetails, StoredSummary,
-};
+use crate::service::model::{CatalogEntry, InsertedModel, ModelDetails, StoredSummary};
 
 /// Whether a model is the game's formula or was fitted to data.
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
@@ -55,9 +52,7 @@ pub struct ModelView {
     pub entry: ModelEntry,
     #[serde(flatten)]
     #[schema(inline)]
-    pub details: StoredDetails,
-    /// The plots that `/models/{ref}/plots/{plot}.svg` has for this model.
-    pub plots: Vec<Plot>,
+    pub details: ModelDetails,
 }
 
 /// One page of the models.
@@ -105,30 +100,11 @@ impl ModelEntry {
     }
 }
 
-impl ModelView {
-    pub fn new(entry: ModelEntry, details: ModelDetails) -> Self {
-        Self {
-            entry,
-            details: details.stored,
-            plots: details.plots,
-        }
-    }
-}
-
 impl From<InsertedModel> for ModelView {
     fn from(model: InsertedModel) -> Self {
-        Self::new(
-            ModelEntry::new(&model.entry, &model.default_id),
-            model.details,
-        )
-    }
-}
-
-impl From<ActivatedModel> for Activation {
-    fn from(activated: ActivatedModel) -> Self {
         Self {
-            entry: ModelEntry::new(&activated.entry, &activated.entry.id),
-            warnings: Vec::from_iter(activated.warning),
+            entry: ModelEntry::new(&model.entry, &model.default_id),
+            details: model.details,
         }
     }
 }

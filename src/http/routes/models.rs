@@ -101,7 +101,7 @@ pub(super) async fn get_model(
     let details = registry.read_details(&entry).await?;
     let entry = ModelEntry::new(&entry, registry.get_catalog().get_default_id());
     // A model can have 100,000 coefficients.
-    let respond = move || respond_with_json_etag(&headers, &ModelView::new(entry, details));
+    let respond = move || respond_with_json_etag(&headers, &ModelView { entry, details });
     spawn_blocking(respond)
         .await
         .map_err(Problem::log_internal)?
@@ -146,8 +146,15 @@ pub(super) async fn activate_model(
     Path(path): Path<ModelReference>,
     _: Query<NoParameters>,
 ) -> Result<Json<Activation>, Problem> {
-    let activation = state.service.registry.activate_model(&path.reference);
-    Ok(Json(activation.await?.into()))
+    let (entry, warning) = state
+        .service
+        .registry
+        .activate_model(&path.reference)
+        .await?;
+    Ok(Json(Activation {
+        entry: ModelEntry::new(&entry, &entry.id),
+        warnings: Vec::from_iter(warning),
+    }))
 }
 
 /// Plot a fit

@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 use utoipa::ToSchema;
 
 use super::models::ModelReference;
-use crate::http::extract::{Authorized, NoParameters, Path, Query, RequestBody};
+use crate::http::extract::{Authorized, NoParameters, Path, Query, RequestBody, read_to_end};
 use crate::http::response::model::ModelView;
 use crate::http::state::AppState;
 use crate::problem::Problem;
@@ -84,7 +84,10 @@ pub(super) async fn import_model(
 ) -> Result<Response, Problem> {
     let body = body.into_stream(state.settings.limits.import_bytes)?;
     let permit = state.training_limiter.acquire_permit().await?;
-    let (json, context) = (body.read_to_end().await?, state.service.context.clone());
+    let (json, context) = (
+        read_to_end(Vec::new(), body).await?,
+        state.service.context.clone(),
+    );
     let parse = permit.run_blocking(move |_| NewModel::parse_document(&json, &context));
     let imported = state.service.registry.import_model(parse.await?).await?;
     let status = match imported.is_new {

@@ -36,13 +36,6 @@ struct SpeciesRow<'a> {
 }
 
 #[derive(Deserialize)]
-struct StatsRow {
-    attack: u16,
-    defense: u16,
-    stamina: u16,
-}
-
-#[derive(Deserialize)]
 struct DexRow {
     dex: u16,
 }
@@ -95,16 +88,7 @@ impl SpeciesTable {
     ) -> Result<(), String> {
         let record: SpeciesRow = row.parse_record()?;
         record.validate_fields(self.species.last())?;
-        let SpeciesRow {
-            id,
-            dex,
-            form,
-            weight,
-            height,
-            form_names,
-            family,
-            ambiguous,
-        } = record;
+        let SpeciesRow { id, dex, form, .. } = record;
         let index = u16::try_from(self.species.len())
             .map(SpeciesId)
             .map_err(|_| "too many species")?;
@@ -115,7 +99,7 @@ impl SpeciesTable {
         let base_names = names
             .get(&dex)
             .ok_or_else(|| format!("names.csv has no number {dex}"))?;
-        let form_names = form_names.split_terminator('|');
+        let form_names = record.form_names.split_terminator('|');
         let region = form.and_then(|form| regions.get(form));
         let names: Translations = match (form, region) {
             (None, _) => base_names.clone(),
@@ -144,7 +128,7 @@ impl SpeciesTable {
             self.names.add_form_name(name, index)?;
         }
 
-        let family = (self.find_species(family))
+        let family = (self.find_species(record.family))
             .map_err(|_| "`family` must be the id of this row or an earlier one")?;
         let versions = [Some(VersionData::new(read_stats(row)?)), None];
         let (id, form) = (id.into(), form.map(Into::into));
@@ -153,10 +137,10 @@ impl SpeciesTable {
             id,
             dex,
             form,
-            weight,
-            height,
+            weight: record.weight,
+            height: record.height,
             family,
-            is_ambiguous: ambiguous == Some(true),
+            is_ambiguous: record.ambiguous == Some(true),
             names,
             versions,
         });
@@ -190,25 +174,13 @@ impl SpeciesRow<'_> {
 }
 
 fn read_stats(row: Row) -> Result<BaseStats, String> {
-    let StatsRow {
-        attack,
-        defense,
-        stamina,
-    } = row.parse_record()?;
-    if [attack, defense, stamina]
+    let stats: BaseStats = row.parse_record()?;
+    let is_valid = [stats.attack, stats.defense, stats.stamina]
         .iter()
-        .all(|stat| (1..=MAX_STAT).contains(stat))
-    {
-        Ok(BaseStats {
-            attack,
-            defense,
-            stamina,
-        })
-    } else {
-        Err(format!(
-            "`attack`, `defense` and `stamina` must be from 1 to {MAX_STAT}"
-        ))
-    }
+        .all(|stat| (1..=MAX_STAT).contains(stat));
+    is_valid
+        .then_some(stats)
+        .ok_or_else(|| format!("`attack`, `defense` and `stamina` must be from 1 to {MAX_STAT}"))
 }
 
 fn read_translations(row: Row) -> Result<Translations, String> {

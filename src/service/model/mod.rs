@@ -16,14 +16,13 @@ mod transfer;
 pub use self::catalog::{Catalog, ModelOrder};
 pub use self::entry::{CatalogEntry, ModelMetadata};
 pub use self::name::{DEFAULT_REFERENCE, ModelName};
-pub use self::operations::{ActivatedModel, ImportedModel, InsertedModel};
+pub use self::operations::{ImportedModel, InsertedModel};
 pub use self::predictor::*;
 pub use self::registry::ModelRegistry;
 pub use self::report::ModelDetails;
 pub use self::resident::{LoadedModel, Model};
 pub use self::stored::*;
 pub use self::transfer::NewModel;
-pub use crate::problem::Problem as ModelError;
 
 use crate::problem::Problem;
 

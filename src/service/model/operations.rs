@@ -32,11 +32,6 @@ pub struct ImportedModel {
     pub is_new: bool,
 }
 
-pub struct ActivatedModel {
-    pub entry: Arc<CatalogEntry>,
-    pub warning: Option<Warning>,
-}
-
 impl ModelRegistry {
     /// Stores `trained` under a new id. Fails, and stores nothing, if it is to be the default and
     /// does not predict `cp_new`.
@@ -95,7 +90,10 @@ impl ModelRegistry {
     }
 
     /// Makes a model the default. Fails if it is unknown or corrupt, or does not predict `cp_new`.
-    pub async fn activate_model(&self, reference: &str) -> Result<ActivatedModel, Problem> {
+    pub async fn activate_model(
+        &self,
+        reference: &str,
+    ) -> Result<(Arc<CatalogEntry>, Option<Warning>), Problem> {
         self.refresh_catalog().await?;
         let entry = self.get_catalog().find_entry(reference)?.clone();
         let model = self.load_model(&entry).await?;
@@ -107,7 +105,7 @@ impl ModelRegistry {
         }
         self.refresh_after_write().await;
         tracing::info!(model = &*entry.id, "activated a model");
-        Ok(ActivatedModel { entry, warning })
+        Ok((entry, warning))
     }
 
     /// Fails if the model is unknown, built in or the default, or if several have that name.

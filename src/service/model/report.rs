@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+use utoipa::ToSchema;
+
 use super::entry::CatalogEntry;
 use super::predictor::Predictor;
 use super::registry::ModelRegistry;
@@ -12,10 +15,12 @@ use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::store::{ModelCorruption, StoreError};
 
-#[derive(Default)]
+#[derive(Debug, Default, Serialize, ToSchema)]
 pub struct ModelDetails {
+    #[serde(flatten)]
+    #[schema(inline)]
     pub stored: StoredDetails,
-    /// The plots that the model has.
+    /// The plots that `/models/{ref}/plots/{plot}.svg` has for this model.
     pub plots: Vec<Plot>,
 }
 

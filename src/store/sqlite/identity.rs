@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 /// The offset of `PRAGMA user_version` in the file header.
 const GENERATION_OFFSET: u64 = 60;
@@ -42,7 +43,7 @@ impl FileIdentity {
 
     /// Returns whether the open file's contents descend from those of the previous call.
     pub fn has_same_contents(&self) -> bool {
-        let (file, previous) = &mut *self.header.lock().unwrap_or_else(PoisonError::into_inner);
+        let (file, previous) = &mut *self.header.lock();
         match read_generation(file) {
             // The header has 0 until the first checkpoint.
             Ok(found) if *previous == 0 || found.wrapping_sub(*previous) < MAX_GENERATION_STEP => {

@@ -5,8 +5,8 @@ use std::io::read_to_string;
 use flate2::read::GzDecoder;
 use reqwest::Method;
 
-use crate::fixture::TestServer;
-use crate::response::SendRequest;
+use super::fixture::TestServer;
+use super::response::SendRequest;
 
 #[test]
 fn rejects_invalid_parameter_by_name() {

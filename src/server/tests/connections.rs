@@ -4,8 +4,8 @@ use std::io::{self, Read, Write};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::fixture::TestServer;
-use crate::response::TestResponse;
+use super::fixture::TestServer;
+use super::response::TestResponse;
 
 const HELLO_REQUEST: &str = "GET /repeat/hello?times=1 HTTP/1.1\r\n\r\n";
 const HANG_REQUEST: &str = "GET /hang HTTP/1.1\r\n\r\n";

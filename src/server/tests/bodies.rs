@@ -9,8 +9,8 @@ use flate2::write::{GzEncoder, ZlibEncoder};
 use reqwest::Method;
 use reqwest::blocking::Body;
 
-use crate::fixture::{BODY_LIMIT, TestServer};
-use crate::response::{SendRequest, TestResponse};
+use super::fixture::{BODY_LIMIT, TestServer};
+use super::response::{SendRequest, TestResponse};
 
 const LIMIT: usize = BODY_LIMIT.get();
 const SHORT_STALL_TIMEOUT: &[(&str, &str)] = &[("server.stall_seconds", "0.5")];

@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
+use crate::config::SettingsBuilder;
+use crate::http::apply_middleware;
+use crate::http::extract::{Path, Query, RequestBody, read_to_end};
+use crate::problem::Problem;
 use axum::extract::State;
 use axum::routing::{get, post};
 use bytes::Bytes;
-use evocp::config::SettingsBuilder;
-use evocp::http::apply_middleware;
-use evocp::http::extract::{Path, Query, RequestBody};
-use evocp::problem::Problem;
 use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 use serde::Deserialize;
@@ -55,7 +55,7 @@ impl TestServer {
         let shutdown = shutdown_token.clone().cancelled_owned();
         runtime.spawn(async move {
             let _event = DropEvent(event_sender, "stopped");
-            evocp::server::serve_connections(
+            crate::server::serve_connections(
                 listener,
                 apply_middleware(router, document, &[]),
                 &settings,
@@ -115,7 +115,7 @@ impl Drop for DropEvent {
 
 async fn echo_body(State(events): State<EventSender>, body: RequestBody) -> Result<Bytes, Problem> {
     events.send("reading").unwrap();
-    body.into_stream(BODY_LIMIT)?.read_to_end().await
+    read_to_end(Vec::new(), body.into_stream(BODY_LIMIT)?).await
 }
 
 async fn wait_forever(State(events): State<EventSender>) {
