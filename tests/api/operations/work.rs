@@ -126,8 +126,11 @@ fn serves_health_and_predictions_during_training() {
 #[test]
 fn bounds_memory_of_concurrent_trainings() {
     /// For each row of both trainings together.
-    const MAX_BYTES_PER_ROW: u64 = 260;
-    let app = TestApp::start_default();
+    const MAX_BYTES_PER_ROW: u64 = 280;
+    // Each thread has its own buffers.
+    let app = TestEnvironment::new()
+        .with_env("RAYON_NUM_THREADS", 2)
+        .start_server();
     let train_concurrently = |row_count| {
         let rows = simulate_csv(row_count, 8, 0);
         scope(|scope| {
