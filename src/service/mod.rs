@@ -7,7 +7,7 @@ pub mod model;
 pub mod plan;
 pub mod predict;
 pub mod train;
-pub mod warning;
+mod warning;
 
 use std::sync::Arc;
 

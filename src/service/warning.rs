@@ -2,9 +2,8 @@
 
 use super::input::LabelledDataset;
 use crate::pokemon::{Game, Language, MIN_CP};
-pub use crate::problem::WarningCode;
 use crate::problem::message::{Count, message};
-use crate::problem::{Locale, Warning};
+use crate::problem::{Locale, Warning, WarningCode};
 use crate::service::input::RowErrorFormatter;
 
 /// Maximum number of warnings of one kind in a response.

@@ -11,4 +11,3 @@ mod problem;
 pub mod sink;
 pub mod species;
 pub mod training;
-pub mod warning;

@@ -65,14 +65,13 @@ fn read_and_fit(
     let schema = build_schema(context, &candidates)?;
     let has_implicit_inputs =
         !spec.has_terms() && spec.target.is_some_and(|target| target != CP_NEW);
-    let dataset =
-        LabelledDataset::read(data, &schema).map_err(|error| match Problem::from(error) {
-            problem if has_implicit_inputs && problem.get_code() == Code::MissingColumn => problem
-                .with_context(message!(
-                    "The spec has no `shared` or `per_group`, so it uses a preset's inputs."
-                )),
-            problem => problem,
-        })?;
+    let dataset = LabelledDataset::read(data, &schema).map_err(|error| match error {
+        problem if has_implicit_inputs && problem.get_code() == Code::MissingColumn => problem
+            .with_context(message!(
+                "The spec has no `shared` or `per_group`, so it uses a preset's inputs."
+            )),
+        problem => problem,
+    })?;
     let test_schema = context
         .schemas
         .build_test_schema(&schema, dataset.list_unit_columns());
@@ -182,7 +181,7 @@ fn build_schema(
         true => KnownField::ALL,
         false => &[&KnownField::IDENTITY[..], &KnownField::MEASUREMENTS].concat(),
     };
-    Ok(context
+    context
         .schemas
-        .build_training_schema(fields, known_fields, &columns)?)
+        .build_training_schema(fields, known_fields, &columns)
 }

@@ -40,8 +40,7 @@ impl Trainer<'_> {
     ) -> Result<(), Problem> {
         let grouping = Grouping::new(&validated.spec().group_by, self.dataset.schema);
         self.dataset
-            .check_cells(&list_required_columns(validated), &grouping)?;
-        Ok(())
+            .check_cells(&list_required_columns(validated), &grouping)
     }
 
     /// Returns, for each row, whether it is complete and not an outlier for all of `candidates`.
@@ -133,8 +132,6 @@ impl Trainer<'_> {
     }
 }
 
-pub(super) fn add_test_set_context(error: impl Into<Problem>) -> Problem {
-    error
-        .into()
-        .with_context(message!("In the {part}:", part = TEST_SET))
+pub(super) fn add_test_set_context(problem: Problem) -> Problem {
+    problem.with_context(message!("In the {part}:", part = TEST_SET))
 }

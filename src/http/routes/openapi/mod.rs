@@ -17,9 +17,8 @@ use utoipa::openapi::{
 
 use self::normalize::{normalize_components, remove_null};
 use self::overrides::apply_overrides;
-use crate::http::response::warning::Warning;
 use crate::http::state::AppState;
-use crate::problem::{Code, Problem, Suggestion};
+use crate::problem::{Code, Problem, Suggestion, Warning};
 
 const INTRODUCTION: &str = "\
 Predicts a Pokémon GO creature's Combat Power (CP) after evolution, by the game's formula or by a \

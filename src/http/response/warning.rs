@@ -1,3 +1,0 @@
-//! The previous path of [`Warning`].
-
-pub use crate::problem::Warning;
