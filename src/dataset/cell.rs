@@ -4,6 +4,8 @@ use super::field::FieldKind;
 
 /// Maximum number of bytes of an invalid cell that its error stores.
 const MAX_ERROR_VALUE_BYTES: usize = 256;
+/// With the cell's name, it stands for a workbook's formula that has no saved value.
+pub(super) const UNSAVED_FORMULA_PREFIX: &str = "#UNSAVED!";
 
 /// One field of one row.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,7 @@ pub enum CellErrorKind {
     AmbiguousNumber,
     IncompatibleUnit,
     Undecodable,
+    UnsavedFormula,
     TooLong {
         max_bytes: usize,
     },
@@ -43,7 +46,10 @@ pub enum CellErrorKind {
 
 impl CellError {
     pub(super) fn new(kind: CellErrorKind, cell: &str) -> Self {
-        let text = cell.trim();
+        let (kind, text) = match cell.strip_prefix(UNSAVED_FORMULA_PREFIX) {
+            Some(cell_name) => (CellErrorKind::UnsavedFormula, cell_name),
+            None => (kind, cell.trim()),
+        };
         let value = text[..text.floor_char_boundary(MAX_ERROR_VALUE_BYTES)].into();
         Self { kind, value }
     }
@@ -60,6 +66,8 @@ pub(super) fn parse_text(
         Err(CellErrorKind::TooLong { max_bytes })
     } else if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
         Err(CellErrorKind::Undecodable)
+    } else if text.starts_with(UNSAVED_FORMULA_PREFIX) {
+        Err(CellErrorKind::UnsavedFormula)
     } else if matches!(kind, FieldKind::Label | FieldKind::Identifier) {
         Ok((!text.is_empty()).then_some(text))
     } else {

@@ -18,6 +18,8 @@ pub enum ReadError {
     NotText,
     #[error("invalid workbook: {0}")]
     InvalidWorkbook(Box<dyn std::error::Error + Send + Sync>),
+    #[error("no sheet {name:?}")]
+    UnknownSheet { name: String, sheets: Vec<String> },
     #[error("invalid gzip: {0}")]
     InvalidGzip(io::Error),
     #[error("more than {max_bytes} bytes unpacked")]
@@ -132,6 +134,7 @@ impl ReadError {
 
     pub fn get_field(&self) -> Option<&str> {
         match self {
+            Self::UnknownSheet { .. } => Some("sheet"),
             Self::MissingColumns { fields, .. } => fields.first().map(String::as_str),
             Self::MissingMappedColumn { field, .. }
             | Self::IncompatibleUnit { field, .. }

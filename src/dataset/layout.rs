@@ -1,5 +1,7 @@
 //! What a request states about a file's layout.
 
+use serde::Deserialize;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileLayout {
     pub header: HeaderMode,
@@ -7,13 +9,25 @@ pub struct FileLayout {
     pub sheet: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Deserializes from whether there is a header.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "bool")]
 pub enum HeaderMode {
     /// The header is the line that matches the most fields.
     #[default]
     Detected,
     /// Every line is a row, and the columns are named by position.
     Absent,
+}
+
+impl From<bool> for HeaderMode {
+    fn from(has_header: bool) -> Self {
+        if has_header {
+            Self::Detected
+        } else {
+            Self::Absent
+        }
+    }
 }
 
 /// Returns the name of the column at `index`: `#1` for the first.

@@ -40,7 +40,7 @@ pub use self::file_format::{FileFormat, has_multiple_json_lines};
 pub use self::header::{Aliases, has_unit_suffix, is_same_header};
 pub use self::json::split_object;
 pub use self::layout::{FileLayout, HeaderMode};
-pub use self::preview::{ColumnPreview, ValueRules};
+pub use self::preview::{ColumnPreview, Preview, ValueRules};
 pub use self::record::Record;
 pub use self::schema::{ReadLimits, Schema};
 pub use self::source::{Records, RowSource, decode_text};

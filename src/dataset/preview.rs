@@ -6,6 +6,15 @@ use std::fmt::Debug;
 /// Maximum number of rows in a preview.
 pub(super) const PREVIEW_ROWS: usize = 100;
 
+#[derive(Debug, Default)]
+pub struct Preview {
+    pub columns: Vec<ColumnPreview>,
+    /// The sheet that was read, if the file is a workbook.
+    pub sheet: Option<String>,
+    /// The names of a workbook's visible sheets.
+    pub sheets: Vec<String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ColumnPreview {
     pub header: String,

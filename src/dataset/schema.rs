@@ -28,7 +28,6 @@ pub struct ReadLimits {
     pub cell_errors: usize,
 }
 
-pub type Limits = ReadLimits;
 
 impl ReadLimits {
     /// Also keeps row indices within `u32`.

@@ -14,7 +14,8 @@ use super::csv::{CsvFile, CsvRows, CsvWriter};
 use super::error::ReadError;
 use super::file_format::FileFormat;
 use super::json::{JsonFile, read_object};
-use super::preview::ColumnPreview;
+use super::layout::FileLayout;
+use super::preview::Preview;
 use super::record::Record;
 use super::schema::Schema;
 use super::table::{ReadMode, Table};
@@ -38,6 +39,8 @@ pub enum RowSource<'a> {
         format: FileFormat,
         charset: Option<String>,
     },
+    /// A source whose sheet or header the request states.
+    WithLayout(Box<Self>, FileLayout),
 }
 
 /// A source that is unpacked and decoded, and whose header is found.
@@ -47,6 +50,11 @@ enum OpenFile<'a> {
 }
 
 impl RowSource<'_> {
+    #[must_use]
+    pub fn with_layout(self, layout: FileLayout) -> Self {
+        Self::WithLayout(Box::new(self), layout)
+    }
+
     /// Reads rows for a training or an evaluation.
     ///
     /// # Errors
@@ -86,10 +94,17 @@ impl RowSource<'_> {
     ///
     /// # Errors
     /// If the start of the input is malformed, or the input exceeds a limit.
-    pub fn read_preview(self, schema: &Schema) -> Result<Vec<ColumnPreview>, ReadError> {
+    pub fn read_preview(self, schema: &Schema) -> Result<Preview, ReadError> {
         self.open_file(schema, |file| match file {
-            OpenFile::Csv(file) => Ok(file.build_preview()),
-            OpenFile::Json(file) => file.build_preview(),
+            OpenFile::Csv(file) => Ok(Preview {
+                columns: file.build_preview(),
+                sheet: file.sheet,
+                sheets: file.sheets,
+            }),
+            OpenFile::Json(file) => Ok(Preview {
+                columns: file.build_preview()?,
+                ..Preview::default()
+            }),
         })
     }
 
@@ -99,6 +114,9 @@ impl RowSource<'_> {
         read: impl FnOnce(OpenFile<'_>) -> Result<T, ReadError>,
     ) -> Result<T, ReadError> {
         match self {
+            Self::WithLayout(source, layout) => {
+                source.open_file(&schema.clone().with_layout(layout), read)
+            }
             Self::Csv {
                 chunks,
                 charset,

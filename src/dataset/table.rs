@@ -105,6 +105,7 @@ impl TableBuilder {
             column
         };
         let mut table = Table {
+            sheet: None,
             row_count: self.row_count,
             lines: self.lines,
             headers: self.headers,
@@ -132,6 +133,8 @@ impl TableBuilder {
 /// The non-empty rows of a file, in order.
 #[derive(Clone, Debug)]
 pub struct Table {
+    /// The sheet that was read, if the file is a workbook.
+    pub sheet: Option<String>,
     row_count: usize,
     lines: LineIndex,
     headers: Vec<String>,

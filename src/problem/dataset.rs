@@ -27,6 +27,11 @@ impl From<&ReadError> for Problem {
                 Code::UnreadableFile,
                 message!(empty: "The file is empty. Send a header line and one line for each row."),
             ),
+            ReadError::UnknownSheet { name, sheets } => (
+                Code::InvalidParameter,
+                message!(unknown_sheet: "The workbook has no visible sheet {sheet}. Its sheets are {sheets}.",
+                    sheet = Quoted(name), sheets = List::with_and(sheets.iter().map(|name| Quoted(name)))),
+            ),
             ReadError::NotText => (
                 Code::UnreadableFile,
                 message!(not_text: "The file is not text in a known encoding, nor a workbook. \
@@ -183,6 +188,10 @@ fn describe_value(error: &CellError) -> Message {
             in brackets.", text),
         CellErrorKind::Undecodable => {
             message!(undecodable: "{text} has bytes that do not decode. {SAVE_AS_UTF_8}", text)
+        }
+        CellErrorKind::UnsavedFormula => {
+            message!(unsaved_formula: "The formula in cell {text} has \
+            no saved value. Open the workbook in a spreadsheet, and save it.", text)
         }
         CellErrorKind::TooLong { max_bytes } => {
             message!(too_long: "{text} is longer than {max} bytes.", text, max = max_bytes)

@@ -36,6 +36,10 @@ pub(in crate::dataset) struct CsvFile<'a> {
     /// The rest of the first chunk.
     first_rows: TextChunk,
     byte_count: Option<usize>,
+    /// The sheet that was converted to this file.
+    pub sheet: Option<String>,
+    /// The names of its workbook's visible sheets.
+    pub sheets: Vec<String>,
 }
 
 impl<'a> CsvFile<'a> {
@@ -78,6 +82,8 @@ impl<'a> CsvFile<'a> {
             line_end,
             first_rows,
             byte_count,
+            sheet: None,
+            sheets: Vec::new(),
         })
     }
 
@@ -154,6 +160,8 @@ impl<'a> CsvFile<'a> {
             line_end,
             first_rows,
             byte_count,
+            sheet,
+            ..
         } = self;
         let reader = ChunkReader::new(&dialect, schema, mode);
         let mut merger = ChunkMerger {
@@ -210,7 +218,8 @@ impl<'a> CsvFile<'a> {
                 table.unmatched_headers.push(header.clone());
             }
         }
-        let table = table.finish(schema, format, dialect.delimiter);
+        let mut table = table.finish(schema, format, dialect.delimiter);
+        table.sheet = sheet;
         let (encoding, has_bom) = (
             decoder.get_encoding(),
             decoder.has_bom() || format == FileFormat::Workbook,

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use crate::dataset::error::ReadError;
-use crate::dataset::schema::Limits;
+use crate::dataset::schema::ReadLimits;
 
 /// A workbook's XML may be this many times as large as a CSV file.
 const UNPACKED_SIZE_FACTOR: usize = 4;
@@ -19,7 +19,7 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(limits: &Limits) -> Self {
+    pub fn new(limits: &ReadLimits) -> Self {
         Self {
             max_bytes: limits.bytes.saturating_mul(UNPACKED_SIZE_FACTOR),
             max_cells: limits.bytes / BYTES_PER_CELL,

@@ -3,6 +3,7 @@
 mod budget;
 mod ods;
 mod reader;
+mod sheet_writer;
 mod xls;
 
 pub(super) use self::reader::open_sheet;

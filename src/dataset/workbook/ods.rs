@@ -1,14 +1,21 @@
 //! Measures an `.ods` file before calamine expands its repeated rows, cells and spaces in memory.
 
 use std::io::BufRead;
+use std::mem;
 
+use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 
 use super::budget::{Budget, wrap_error};
 use crate::dataset::error::ReadError;
 
-/// `content` is the file's `content.xml`. Fails if its sheets exceed `budget`.
-pub(super) fn check_ods_size(content: impl BufRead, mut budget: Budget) -> Result<(), ReadError> {
+/// `content` is the file's `content.xml`. Returns each sheet's ranges of vertically merged cells, and
+/// fails if the sheets exceed `budget`.
+pub(super) fn scan_ods(
+    content: impl BufRead,
+    mut budget: Budget,
+) -> Result<Vec<Vec<Dimensions>>, ReadError> {
+    let (mut ranges_by_sheet, mut merged_ranges) = (Vec::new(), Vec::new());
     let mut reader = quick_xml::Reader::from_reader(content);
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut is_in_row) = (Vec::new(), false);
@@ -20,7 +27,7 @@ pub(super) fn check_ods_size(content: impl BufRead, mut budget: Budget) -> Resul
     loop {
         buffer.clear();
         let byte_count = match reader.read_event_into(&mut buffer).map_err(wrap_error)? {
-            Event::Eof => return Ok(()),
+            Event::Eof => return Ok(ranges_by_sheet),
             Event::Start(element) if cell_depth > 0 => {
                 cell_depth += 1;
                 if element.name().0 == "text:s" {
@@ -37,6 +44,12 @@ pub(super) fn check_ods_size(content: impl BufRead, mut budget: Budget) -> Resul
                 // Empty cells are stored unless they end their row.
                 budget.add_cells(pending_empty_count)?;
                 let cell_repeats = read_count(&element, "table:number-columns-repeated")?;
+                let row_span = read_count(&element, "table:number-rows-spanned")?;
+                if row_span > 1 {
+                    let (row, column) = (row_count.saturating_sub(1) as u32, column_count as u32);
+                    let last_row = row.saturating_add((row_span - 1) as u32);
+                    merged_ranges.push(Dimensions::new((row, column), (last_row, column)));
+                }
                 column_count = column_count.saturating_add(cell_repeats);
                 let has_value = ["value", "formula"]
                     .iter()
@@ -60,6 +73,7 @@ pub(super) fn check_ods_size(content: impl BufRead, mut budget: Budget) -> Resul
             Event::End(element) => {
                 if element.name().0 == "table:table" {
                     (row_count, height, width) = (0, 0, 0);
+                    ranges_by_sheet.push(mem::take(&mut merged_ranges));
                 }
                 (is_in_row, copy_count) = (false, 0);
                 0

@@ -1,54 +1,66 @@
 //! Opens a workbook within its limits, and selects a sheet.
 
-use std::fmt::Write;
 use std::io::{self, BufReader, Cursor, Read};
 use std::iter;
 
 use bytes::Bytes;
 use calamine::{
-    Data, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsx,
+    Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsx,
 };
 use zip::ZipArchive;
 
 use super::budget::{Budget, wrap_error};
-use super::ods::check_ods_size;
+use super::ods::scan_ods;
+use super::sheet_writer::{SheetWriter, build_unsaved_formula};
 use super::xls::check_xls_size;
-use crate::dataset::csv::{CELL_LINE_BREAK, CsvFile};
+use crate::dataset::csv::CsvFile;
 use crate::dataset::error::ReadError;
 use crate::dataset::file_format::{FileFormat, ZIP_SIGNATURE};
-use crate::dataset::schema::{Limits, Schema};
+use crate::dataset::schema::{ReadLimits, Schema};
 
 /// Maximum number of sheets that are searched for the required columns.
 const MAX_SHEETS: usize = 32;
 const ODS_CONTENT: &str = "content.xml";
 
-type Workbook = Sheets<Cursor<Bytes>>;
+struct Workbook {
+    sheets: Sheets<Cursor<Bytes>>,
+    /// By sheet. calamine does not report them for this format.
+    ods_merged_ranges: Vec<Vec<Dimensions>>,
+}
 
-/// Returns the first visible sheet that has the required columns, or else the first with any cell.
+/// Returns the sheet that the schema's layout names. The default is the first visible sheet that has
+/// the required columns, or else the first with any cell.
 pub(in crate::dataset) fn open_sheet(
     bytes: Bytes,
     schema: &Schema,
 ) -> Result<CsvFile<'_>, ReadError> {
     let mut workbook = open_workbook(bytes, &schema.limits)?;
-    let sheets = workbook.sheets_metadata().iter();
-    let sheets = sheets.filter(|sheet| {
-        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
-    });
-    let names: Vec<_> = sheets
-        .take(MAX_SHEETS)
-        .map(|sheet| sheet.name.clone())
-        .collect();
+    let (indices, names): (Vec<_>, Vec<_>) = (workbook.sheets.sheets_metadata().iter().enumerate())
+        .filter(|(_, sheet)| {
+            sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+        })
+        .map(|(index, sheet)| (index, sheet.name.clone()))
+        .unzip();
+    let requested = schema.layout.sheet.as_ref();
+    if let Some(name) = requested.filter(|name| !names.contains(name)) {
+        return Err(ReadError::UnknownSheet {
+            name: name.clone(),
+            sheets: names,
+        });
+    }
+    let candidates = iter::zip(indices, &names)
+        .filter(|&(_, name)| requested.is_none_or(|requested| requested == name));
     let (mut budget, mut first_sheet) = (Budget::new(&schema.limits), None);
-    for name in names {
-        let text = convert_sheet(&mut workbook, &name, &mut budget)?;
-        let byte_count = Some(text.len());
-        match CsvFile::open(
-            Box::new(iter::once(Ok(text.into()))),
-            None,
-            byte_count,
-            schema,
-            FileFormat::Workbook,
-        ) {
+    for (index, name) in candidates.take(MAX_SHEETS) {
+        let text = convert_sheet(&mut workbook, index, &mut budget)?;
+        let (byte_count, chunks) = (Some(text.len()), Box::new(iter::once(Ok(text.into()))));
+        let result = CsvFile::open(chunks, None, byte_count, schema, FileFormat::Workbook).map(
+            |mut file| {
+                (file.sheet, file.sheets) = (Some(name.clone()), names.clone());
+                file
+            },
+        );
+        match result {
             Ok(file) if file.check_required_columns().is_ok() => return Ok(file),
             Err(ReadError::Empty) => {}
             result => _ = first_sheet.get_or_insert(result),
@@ -57,15 +69,19 @@ pub(in crate::dataset) fn open_sheet(
     first_sheet.unwrap_or(Err(ReadError::Empty))
 }
 
-fn open_workbook(bytes: Bytes, limits: &Limits) -> Result<Workbook, ReadError> {
+fn open_workbook(bytes: Bytes, limits: &ReadLimits) -> Result<Workbook, ReadError> {
     let mut budget = Budget::new(limits);
+    let to_workbook = |sheets| Workbook {
+        sheets,
+        ods_merged_ranges: Vec::new(),
+    };
     if !bytes.starts_with(ZIP_SIGNATURE) {
         let mut options = XlsOptions::default();
         options.max_cells = budget.max_cells;
         check_xls_size(&bytes, budget)?;
         return match Xls::new_with_options(Cursor::new(bytes), options) {
             Err(XlsError::CellLimitExceeded { max, .. }) => Err(ReadError::TooManyCells { max }),
-            result => result.map(Sheets::Xls).map_err(wrap_error),
+            result => result.map(Sheets::Xls).map(to_workbook).map_err(wrap_error),
         };
     }
     let mut archive = ZipArchive::new(Cursor::new(bytes.clone())).map_err(wrap_error)?;
@@ -80,100 +96,58 @@ fn open_workbook(bytes: Bytes, limits: &Limits) -> Result<Workbook, ReadError> {
     let Ok(content) = archive.by_name(ODS_CONTENT) else {
         return Xlsx::new(Cursor::new(bytes))
             .map(Sheets::Xlsx)
+            .map(to_workbook)
             .map_err(wrap_error);
     };
-    check_ods_size(BufReader::new(content), Budget::new(limits))?;
-    Ods::new(Cursor::new(bytes))
-        .map(Sheets::Ods)
-        .map_err(wrap_error)
+    Ok(Workbook {
+        ods_merged_ranges: scan_ods(BufReader::new(content), Budget::new(limits))?,
+        sheets: Sheets::Ods(Ods::new(Cursor::new(bytes)).map_err(wrap_error)?),
+    })
 }
 
 /// Returns CSV text whose line numbers are the sheet's row numbers.
 fn convert_sheet(
     workbook: &mut Workbook,
-    name: &str,
+    index: usize,
     budget: &mut Budget,
 ) -> Result<String, ReadError> {
-    let mut writer = SheetWriter {
-        text: String::new(),
-        last_position: None,
-        budget,
+    let name = workbook.sheets.sheets_metadata()[index].name.clone();
+    let merged_ranges = match &mut workbook.sheets {
+        Sheets::Xlsx(sheets) => sheets
+            .merge_cells_by_sheet_name(&name)
+            .map_err(wrap_error)?,
+        Sheets::Xls(sheets) => sheets
+            .merge_cells_by_sheet_name(&name)
+            .map_err(wrap_error)?,
+        _ => workbook
+            .ods_merged_ranges
+            .get(index)
+            .cloned()
+            .unwrap_or_default(),
     };
-    if let Sheets::Xlsx(workbook) = workbook {
+    let mut writer = SheetWriter::new(&merged_ranges, budget);
+    if let Sheets::Xlsx(sheets) = &mut workbook.sheets {
         // Unlike a range, the cell reader takes no memory for empty cells.
-        let mut cells = workbook.worksheet_cells_reader(name).map_err(wrap_error)?;
-        while let Some(cell) = cells.next_cell().map_err(wrap_error)? {
-            let (row, column) = cell.get_position();
-            writer.write_cell(
-                row as usize,
-                column as usize,
-                &cell.get_value().clone().into(),
-            )?;
+        let mut cells = sheets.worksheet_cells_reader(&name).map_err(wrap_error)?;
+        while let Some(cell) = cells
+            .next_cell_with_formula_metadata()
+            .map_err(wrap_error)?
+        {
+            let value = match cell.value.into() {
+                Data::Empty if cell.formula.is_some() => build_unsaved_formula(cell.pos),
+                value => value,
+            };
+            writer.add_cell(cell.pos, value)?;
         }
     } else {
-        let range = workbook.worksheet_range(name).map_err(wrap_error)?;
-        let first_row = range.start().map_or(0, |(row, _)| row as usize);
-        let first_column = range.start().map_or(0, |(_, column)| column as usize);
+        let range = workbook.sheets.worksheet_range(&name).map_err(wrap_error)?;
+        let (first_row, first_column) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
-            writer.write_cell(first_row + row, first_column + column, value)?;
+            writer.add_cell(
+                (first_row + row as u32, first_column + column as u32),
+                value.clone(),
+            )?;
         }
     }
-    Ok(writer.text)
-}
-
-struct SheetWriter<'a> {
-    text: String,
-    /// (row, column)
-    last_position: Option<(usize, usize)>,
-    budget: &'a mut Budget,
-}
-
-impl SheetWriter<'_> {
-    /// Fails if the cells are out of order, or exceed the budget.
-    fn write_cell(&mut self, row: usize, column: usize, value: &Data) -> Result<(), ReadError> {
-        if *value == Data::Empty {
-            return Ok(());
-        } else if Some((row, column)) <= self.last_position {
-            return Err(wrap_error("the cells are out of order"));
-        }
-        let (last_row, last_column) = self.last_position.replace((row, column)).unwrap_or((0, 0));
-        let (line_count, delimiter_count) = (
-            row - last_row,
-            if row > last_row {
-                column
-            } else {
-                column - last_column
-            },
-        );
-        self.budget.add_cells(line_count + delimiter_count)?;
-        let (start, text) = (self.text.len(), &mut self.text);
-        text.extend(iter::repeat_n('\n', line_count).chain(iter::repeat_n(',', delimiter_count)));
-        _ = match value {
-            Data::Float(number) => {
-                let number_start = text.len();
-                _ = write!(text, "{number}");
-                // `1.646` could be read as 1646, and `1.6460` cannot.
-                let has_three_decimals = text[number_start..].bytes().rev().nth(3) == Some(b'.');
-                text.write_str(if has_three_decimals { "0" } else { "" })
-            }
-            Data::DateTime(date) if !date.is_duration() => match date.to_ymd_hms_milli() {
-                (year, month, day, 0, 0, 0, _) => write!(text, "{year:04}-{month:02}-{day:02}"),
-                (year, month, day, hour, minute, second, _) => {
-                    write!(
-                        text,
-                        "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"
-                    )
-                }
-            },
-            value => {
-                let content = value.to_string().replace('"', "\"\"").replace("\r\n", "\n");
-                write!(
-                    text,
-                    "\"{}\"",
-                    content.replace(['\n', '\r'], CELL_LINE_BREAK)
-                )
-            }
-        };
-        self.budget.add_bytes(text.len() - start)
-    }
+    writer.finish()
 }

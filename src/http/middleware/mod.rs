@@ -20,7 +20,7 @@ use utoipa::openapi::OpenApi;
 use self::encoding::encode_response;
 pub(crate) use self::observer::count_error;
 use self::observer::{Observer, REQUEST_ID, observe_request};
-use super::response::sink::COLUMNS_HEADER;
+use super::response::sink::{COLUMNS_HEADER, SHEET_HEADER};
 use crate::config::CorsOrigin;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
@@ -81,6 +81,7 @@ fn build_cors_layer(origins: &[CorsOrigin]) -> CorsLayer {
             header::ETAG,
             header::LOCATION,
             REQUEST_ID,
+            SHEET_HEADER,
             header::RETRY_AFTER,
             header::WWW_AUTHENTICATE,
         ])

@@ -20,6 +20,9 @@ pub struct PlanView<'a> {
     #[schema(example = "game")]
     model: &'a str,
     goal: Goal,
+    /// For a workbook: the sheet that was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sheet: Option<&'a str>,
     /// The rows that have no prediction, such as final forms. They affect no other row.
     errors: Vec<RowErrorView<'a>>,
     /// The families in the box or in `candy`, in Pokédex order.
@@ -148,6 +151,7 @@ impl<'a> PlanView<'a> {
         Self {
             model: &request.model.id,
             goal: plan.goal,
+            sheet: request.records.get_table().sheet.as_deref(),
             errors: errors.collect(),
             families: families.collect(),
         }

@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, IntoResponseParts, Response};
 use bytes::Bytes;
 
 pub const COLUMNS_HEADER: HeaderName = HeaderName::from_static("evocp-columns");
+pub const SHEET_HEADER: HeaderName = HeaderName::from_static("evocp-sheet");
 
 pub type Chunks<'a> = &'a mut dyn Iterator<Item = Bytes>;
 

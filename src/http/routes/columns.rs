@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::ColumnPreview;
+use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::format::{Format, read_data_part};
 use crate::http::extract::query_values::deserialize_columns;
 use crate::http::extract::{Query, RequestBody, read_prediction_body};
@@ -27,6 +28,12 @@ pub(super) struct ColumnsQuery {
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
     columns: ColumnMapping,
+    /// The name of a workbook's sheet. Default: the first that has the required columns.
+    sheet: Option<String>,
+    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
+    #[serde(default)]
+    #[param(value_type = Option<bool>)]
+    header: HeaderMode,
 }
 
 /// A file to preview.
@@ -43,6 +50,13 @@ struct MultipartPreview {
 struct FilePreview {
     /// Every column, in the file's order.
     columns: Vec<FileColumn>,
+    /// For a workbook: the sheet that was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sheet: Option<String>,
+    /// For a workbook: its visible sheets.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    sheets: Vec<String>,
     /// Field → header or position, for `species`, `cp` or `cp_new` if no header matches and the values show it.
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     suggestions: ColumnMapping,
@@ -99,13 +113,19 @@ pub(super) async fn preview_columns(
     let (bytes, mut admission) = read_prediction_body(&state, body).await?;
     let part = admission.run_step(read_data_part(format, bytes)).await?;
     stream_response(state, admission, Workload::Light, move |state, _, sink| {
-        let (columns, suggestions) = state
+        let source = part.to_row_source().with_layout(FileLayout {
+            header: query.header,
+            sheet: query.sheet,
+        });
+        let (preview, suggestions) = state
             .service
             .context
             .schemas
-            .preview_columns(part.to_row_source(), &query.columns)?;
+            .preview_columns(source, &query.columns)?;
         let preview = FilePreview {
-            columns: columns.into_iter().map(FileColumn::from).collect(),
+            columns: preview.columns.into_iter().map(FileColumn::from).collect(),
+            sheet: preview.sheet,
+            sheets: preview.sheets,
             suggestions,
         };
         let body = serde_json::to_vec(&preview).map_err(Problem::log_internal)?;

@@ -12,6 +12,7 @@ use utoipa::IntoParams;
 
 use super::examples;
 use super::models::ModelReference;
+use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::query_values::deserialize_columns;
 use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
 use crate::http::extract::{Authorized, Path, Query, RequestBody, select_media_type};
@@ -29,6 +30,12 @@ pub(super) struct EvaluateQuery {
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
     columns: ColumnMapping,
+    /// The name of a workbook's sheet. Default: the first that has the required columns.
+    sheet: Option<String>,
+    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
+    #[serde(default)]
+    #[param(value_type = Option<bool>)]
+    header: HeaderMode,
     /// A second model, by id or name. Adds `comparison`: both models on the rows that both predict.
     compare: Option<String>,
     /// Adds `residuals`, with one entry for each row. With `Accept: text/csv` they are the whole
@@ -87,6 +94,7 @@ pub(super) async fn evaluate_model(
                 columns: spec.columns.into_iter().flatten().chain(query.columns).collect(),
                 has_residuals: query.residuals == Some(true),
             };
+            let data = data.with_layout(FileLayout { header: query.header, sheet: query.sheet });
             evaluate::evaluate_model(&context, &request, data, is_cancelled)
         })?;
         Ok(match evaluation.residuals.as_ref().filter(|_| prefers_csv) {

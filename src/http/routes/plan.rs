@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::RowSource;
+use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::format::{
     Format, Part, build_missing_data_problem, parse_json, read_parts,
 };
@@ -42,6 +43,12 @@ pub(super) struct PlanQuery {
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
     columns: ColumnMapping,
+    /// The name of a workbook's sheet. Default: the first that has the required columns.
+    sheet: Option<String>,
+    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
+    #[serde(default)]
+    #[param(value_type = Option<bool>)]
+    header: HeaderMode,
 }
 
 /// A box, the candy to spend on it, and the goal.
@@ -143,7 +150,10 @@ pub(super) async fn create_plan(
                 stocks: resolve_stocks(locale, &request.candy.unwrap_or_default())?,
                 goal: request.goal.unwrap_or_default(),
             };
-            let source = select_rows(file.as_ref(), request.rows)?;
+            let source = select_rows(file.as_ref(), request.rows)?.with_layout(FileLayout {
+                header: query.header,
+                sheet: query.sheet,
+            });
             let request = PredictRequest::read_rows(context, model, options, source)?;
             let plan = plan_evolutions(locale.game, &request, &plan_options, is_cancelled)?;
             let formatter = request.build_formatter(context, language);

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use tokio::runtime::Handle;
 use utoipa::{IntoParams, ToSchema};
 
+use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::format::{Format, Part, read_data_part};
 use crate::http::extract::query_values::{deserialize_columns, select_language};
 use crate::http::extract::{
@@ -47,6 +48,12 @@ pub(crate) struct PredictQuery {
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
     columns: ColumnMapping,
+    /// The name of a workbook's sheet. Default: the first that has the required columns.
+    sheet: Option<String>,
+    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
+    #[serde(default)]
+    #[param(value_type = Option<bool>)]
+    header: HeaderMode,
     /// The `evolves_to` of each row that has none.
     #[param(inline)]
     evolves_to: Option<DefaultTarget>,
@@ -137,7 +144,7 @@ fn parse_target_level(text: &str) -> Result<Level, Problem> {
         status = OK,
         description = "One result for each row.",
         content((Vec<BatchRow> = "application/json"), (String = "text/csv")),
-        headers(("Evocp-Columns" = String, description = "For CSV: which header was read as what, as a query string such as `cp=CP&species=Name`.")),
+        headers(("Evocp-Columns" = String, description = "For CSV: which header was read as what, as a query string such as `cp=CP&species=Name`."), ("Evocp-Sheet" = String, description = "For a workbook: the percent-encoded name of the sheet that was read.")),
     )),
 )]
 pub(super) async fn predict_batch(
@@ -166,9 +173,13 @@ pub(super) async fn predict_batch(
 pub(crate) async fn predict(
     authorized: Option<Authorized>,
     State(state): State<Arc<AppState>>,
-    Query(query): Query<PredictQuery>,
+    Query(mut query): Query<PredictQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
+    let layout = FileLayout {
+        header: query.header,
+        sheet: query.sheet.take(),
+    };
     let (mut options, output) = query.into_options(body.get_headers())?;
     options.hides_small_groups = authorized.is_none();
     let format = Format::from_content_type(body.get_content_type());
@@ -205,7 +216,10 @@ pub(crate) async fn predict(
             workload,
             move |state, is_cancelled, sink| match model {
                 Some(model) => {
-                    let (context, source) = (&*state.service.context, part.to_row_source());
+                    let (context, source) = (
+                        &*state.service.context,
+                        part.to_row_source().with_layout(layout),
+                    );
                     let request = PredictRequest::read_rows(context, model, options, source)?;
                     PredictionWriter::new(context, &request, &output)?
                         .send_batch(sink, is_cancelled)

@@ -12,6 +12,7 @@ use utoipa::IntoParams;
 
 use super::examples::{build_csv_evolutions, build_json_training};
 use crate::config::SpecRequest;
+use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::query_values::{deserialize_columns, deserialize_lambda};
 use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
 use crate::http::extract::{Authorized, NoParameters, Query, RequestBody};
@@ -52,6 +53,12 @@ pub(super) struct TrainQuery {
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
     columns: ColumnMapping,
+    /// The name of a workbook's sheet. Default: the first that has the required columns.
+    sheet: Option<String>,
+    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
+    #[serde(default)]
+    #[param(value_type = Option<bool>)]
+    header: HeaderMode,
 }
 
 /// Fit a model to evolutions, and store it
@@ -93,7 +100,10 @@ pub(super) async fn train_model(
         file_name,
         activate,
         columns,
+        sheet,
+        header,
     } = query;
+    let layout = FileLayout { header, sheet };
     let name = name.map(ModelName::try_from).transpose()?;
     let overrides = SpecRequest {
         preset,
@@ -109,8 +119,8 @@ pub(super) async fn train_model(
         let (context, presets) = (&worker_state.service.context, &worker_state.service.presets);
         upload.read(|UploadParts { data, test, spec }| {
             let request = TrainingRequest {
-                data,
-                test,
+                data: data.with_layout(layout.clone()),
+                test: test.map(|test| test.with_layout(layout)),
                 spec: overrides.merge_over(spec),
             };
             let mut model = train::train_model(context, presets, request, is_cancelled)?;

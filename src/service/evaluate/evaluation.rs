@@ -21,6 +21,9 @@ pub struct Evaluation {
     /// Field → the header that was read as it.
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub headers: ColumnMapping,
+    /// For a workbook: the sheet that was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
     /// The first rows that were skipped or rejected, by line.
     pub warnings: Vec<Warning>,
     /// Present with `compare`.

@@ -93,6 +93,7 @@ pub fn evaluate_model(
             errors: score.metrics,
             coverage: score.coverage,
             headers: dataset.list_headers(),
+            sheet: dataset.table.sheet.clone(),
             warnings: score.warnings,
             comparison: comparison.transpose()?,
             residuals: request.has_residuals.then(|| residuals.collect()),

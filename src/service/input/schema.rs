@@ -8,8 +8,8 @@ use super::field::{CP_NEW, ColumnMapping, KnownField, get_numeric_kind};
 use super::suggestion::GameRules;
 use crate::config::Limits;
 use crate::dataset::{
-    Aliases, ColumnPreview, Field, FieldKind, FieldSet, FileLayout, ReadLimits, RowSource, Schema,
-    ValueRules, is_same_header,
+    Aliases, Field, FieldKind, FieldSet, Preview, ReadLimits, RowSource, Schema, ValueRules,
+    is_same_header,
 };
 use crate::pokemon::Game;
 use crate::problem::message::{List, Quoted, message};
@@ -34,13 +34,6 @@ impl RowSchema {
     }
 
     #[must_use]
-    pub fn with_layout(&self, layout: FileLayout) -> Self {
-        Self {
-            schema: self.schema.clone().with_layout(layout),
-            ..*self
-        }
-    }
-
     pub fn list_identity_indices(&self) -> impl Iterator<Item = usize> {
         KnownField::IDENTITY
             .into_iter()
@@ -178,7 +171,7 @@ impl SchemaBuilder {
         &self,
         source: RowSource<'_>,
         columns: &ColumnMapping,
-    ) -> Result<(Vec<ColumnPreview>, ColumnMapping), Problem> {
+    ) -> Result<(Preview, ColumnMapping), Problem> {
         let fields = vec![
             Field::new_required(KnownField::Species.as_str(), FieldKind::Text),
             Field::new_required(
@@ -191,9 +184,10 @@ impl SchemaBuilder {
         let schema = self.build_schema(fields, KnownField::ALL, |fields| {
             Schema::new(fields, &self.aliases, columns, self.prediction_limits)
         });
-        let previews = source.read_preview(&schema.check_mapping(columns)?.schema)?;
+        let preview = source.read_preview(&schema.check_mapping(columns)?.schema)?;
         missing_fields.retain(|field| {
-            previews
+            preview
+                .columns
                 .iter()
                 .all(|column| column.field.as_ref() != Some(field))
         });
@@ -203,9 +197,12 @@ impl SchemaBuilder {
             .filter(|&field| field != CP_NEW)
             .cloned()
             .collect();
-        let mut suggestions = self.rules.suggest_headers(&box_fields, &previews);
-        suggestions.extend(self.rules.suggest_headers(&missing_fields, &previews));
-        Ok((previews, suggestions))
+        let mut suggestions = self.rules.suggest_headers(&box_fields, &preview.columns);
+        suggestions.extend(
+            self.rules
+                .suggest_headers(&missing_fields, &preview.columns),
+        );
+        Ok((preview, suggestions))
     }
 
     fn build_unchecked_request_schema(

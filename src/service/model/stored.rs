@@ -183,6 +183,9 @@ pub struct StoredDetails {
     /// The `file_name` given at training, if any.
     #[schema(required)]
     pub file_name: Option<String>,
+    /// For a workbook: the sheet that was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
     /// Field name → the header that was read as it.
     #[schema(example = json!({"cp": "CP before"}))]
     pub headers: BTreeMap<String, String>,

@@ -65,6 +65,7 @@ pub(super) fn build_model(
         spec: Some(fit.spec),
         file_name: None,
         headers: dataset.list_headers(),
+        sheet: dataset.table.sheet.clone(),
         test_rows,
         coefficients: fit.coefficients,
         candidates: selection.candidates,

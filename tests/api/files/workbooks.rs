@@ -20,10 +20,13 @@ fn build_zip(entries: &[(&str, &str)]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
-/// Takes the content of each sheet's `sheetData`.
+/// Takes the content of each sheet's `sheetData`, which `|` and its merged range may follow.
 fn build_xlsx(sheets: [&str; 2]) -> Vec<u8> {
     let [first, second] =
-        sheets.map(|rows| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"));
+        sheets.map(|sheet| {
+        let (rows, range) = sheet.split_once('|').unwrap_or((sheet, "Z1:Z1"));
+        format!(r#"<worksheet><sheetData>{rows}</sheetData><mergeCells><mergeCell ref="{range}"/></mergeCells></worksheet>"#)
+    });
     let relation = |id, target| {
         format!(
             r#"<Relationship Id="{id}" Target="{target}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/>"#
@@ -36,7 +39,7 @@ fn build_xlsx(sheets: [&str; 2]) -> Vec<u8> {
         ),
         (
             "xl/workbook.xml",
-            r#"<workbook><sheets><sheet name="A" r:id="a"/><sheet name="B" r:id="b"/></sheets></workbook>"#,
+            r#"<workbook><sheets><sheet name="A" r:id="a"/><sheet name="Box é" r:id="b"/></sheets></workbook>"#,
         ),
         (
             "xl/_rels/workbook.xml.rels",
@@ -294,4 +297,99 @@ fn rejects_corrupt_workbook_and_other_archives() {
             "invalid_workbook"
         );
     }
+}
+
+fn predict_workbook(app: &TestApp, query: &str, workbook: &[u8]) -> Vec<serde_json::Value> {
+    parse_csv(&post_file(app, &format!("/predict?{query}"), workbook).text)
+}
+
+#[test]
+fn reads_merged_cell_in_each_of_its_rows() {
+    let app = TestApp::start_default();
+    let rows = [
+        "species|cp|Form",
+        "Meowth|=450|Galar",
+        "Meowth|=500",
+        "Meowth|=400",
+    ];
+    let xlsx = build_xlsx([&format!("{}|C2:C3", format_xlsx_rows(&rows)), ""]);
+    let format_ods_cell = |text: &str| {
+        let span = if text == "Galar" { 2 } else { 1 };
+        format!(
+            r#"<table:table-cell office:value-type="string" table:number-rows-spanned="{span}"><text:p>{}</text:p></table:table-cell>"#,
+            text.trim_start_matches('=')
+        )
+    };
+    let format_ods_row = |row: &str| {
+        format!(
+            "<table:table-row>{}</table:table-row>",
+            String::from_iter(row.split('|').map(format_ods_cell))
+        )
+    };
+    for workbook in [xlsx, build_ods(&rows.map(format_ods_row).concat())] {
+        let rows = predict_workbook(&app, "", &workbook);
+        assert_eq!(
+            collect_field(&rows, "evolves_to"),
+            json!(["perrserker", "perrserker", "persian"])
+        );
+        assert_eq!([&rows[1]["low"], &rows[1]["high"]], ["1155", "1259"]);
+    }
+}
+
+#[test]
+fn rejects_row_with_unsaved_formula_by_cell_name() {
+    let rows = format_xlsx_rows(&[
+        "species|cp|Form",
+        "Vulpix|=400|=1",
+        "Vulpix|=1",
+        "Pidgey|=388.00000000000006",
+    ]);
+    let rows = rows.replace("<v>1</v>", r#"<f>"Alola"</f><v></v>"#);
+    let rows = predict_workbook(&TestApp::start_default(), "", &build_xlsx([&rows, ""]));
+    for (row, cell) in rows.iter().zip(["`C2`", "`B3`"]) {
+        let error = row["error"].as_str().unwrap();
+        assert!(
+            error.contains(&format!("{cell} has no saved value")),
+            "{error}"
+        );
+    }
+    assert_eq!([&rows[2]["cp"], &rows[2]["low"]], ["388", "682"]);
+}
+
+#[test]
+fn reads_and_names_requested_sheet() {
+    let app = TestApp::start_default();
+    let first = format_xlsx_rows(&["species|cp|cp_new", "Weedle|=100|=106"]);
+    let second = format_xlsx_rows(&["Pidgey|=388|=690", "Pidgey|=210|=375", "Pidgey|=300|=540"]);
+    let workbook = build_xlsx([&first, &second]);
+    assert_eq!(
+        post_file(&app, "/predict", &workbook).get_header("evocp-sheet"),
+        "A"
+    );
+    let preview = post_file(&app, "/columns", &workbook).assert_json(200);
+    assert_eq!(
+        [&preview["sheet"], &preview["sheets"]],
+        [&json!("A"), &json!(["A", "Box é"])]
+    );
+
+    let query = "sheet=Box%20%C3%A9&header=false&columns=species:%231,cp:%232,cp_new:%233";
+    let response = post_file(&app, &format!("/predict?{query}"), &workbook);
+    assert_eq!(response.get_header("evocp-sheet"), "Box%20%C3%A9");
+    assert_eq!(
+        collect_field(&parse_csv(&response.text), "#2"),
+        json!(["388", "210", "300"])
+    );
+    for (route, status) in [
+        ("/train?preset=linear&", 201),
+        ("/models/game/evaluate?", 200),
+    ] {
+        let result = post_file(&app, &format!("{route}{query}"), &workbook).assert_json(status);
+        assert_eq!(
+            [&result["sheet"], &result["rows"]["used"]],
+            [&json!("Box é"), &json!(3)]
+        );
+    }
+    let problem =
+        post_file(&app, "/predict?sheet=C", &workbook).assert_problem(422, "invalid_parameter");
+    assert_eq!(problem["params"]["sheets"], json!(["A", "Box é"]));
 }

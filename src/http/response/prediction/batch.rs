@@ -12,7 +12,7 @@ use super::echo::RowInput;
 use super::view::{BatchRow, BranchView};
 use super::writer::PredictionWriter;
 use crate::dataset::{FileFormat, OutputCell};
-use crate::http::response::sink::{COLUMNS_HEADER, ResponseSink};
+use crate::http::response::sink::{COLUMNS_HEADER, ResponseSink, SHEET_HEADER};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::predict::Detail;
@@ -41,7 +41,14 @@ impl PredictionWriter<'_> {
         let mapping = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(records.iter_mapping())
             .finish();
-        let mapping = (!mapping.is_empty()).then_some([(COLUMNS_HEADER, mapping)]);
+        let sheet = records.get_table().sheet.as_ref().map(|name| {
+            let encoded = String::from_iter(form_urlencoded::byte_serialize(name.as_bytes()));
+            [(SHEET_HEADER, encoded.replace('+', "%20"))]
+        });
+        let mapping = (
+            (!mapping.is_empty()).then_some([(COLUMNS_HEADER, mapping)]),
+            sheet,
+        );
         let detail = self.options.get_detail();
         let row_bytes = CELL_BYTES * records.get_table().get_headers().len()
             + COLUMN_BYTES
