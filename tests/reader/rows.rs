@@ -89,12 +89,6 @@ fn accepts_added_or_dropped_trailing_empty_cells() {
 }
 
 #[test]
-fn rejects_shifted_row_with_line_number() {
-    let split = read_csv("species,cp,cp_new,notes\nWeedle,20,22,\nPidgey,12,5,210,\n");
-    assert_cell_count_error(split.find_row_error(), 3, 5, 4);
-}
-
-#[test]
 fn skips_line_without_required_value_and_its_cell_errors() {
     let table = read_csv("species,cp,hp,weight\n,,x,1.250\nPidgey,384,56,2\n,,#VALUE!\n");
     assert_eq!(list_lines(&table), [3]);

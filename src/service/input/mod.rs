@@ -19,7 +19,7 @@ pub use self::error::{RowError, UnresolvedName};
 pub use self::field::{CP_NEW, ColumnMapping, KnownField, get_numeric_kind};
 pub use self::formatter::RowErrorFormatter;
 pub use self::group::{GroupKey, Grouping};
-pub use self::identity::{Identity, NameCell, SimilarNames, find_similar_names, resolve_identity};
+pub use self::identity::{Identity, find_similar_names, resolve_identity};
 pub use self::ignored::{IgnoredInput, find_ignored_columns, find_ignored_inputs};
 pub use self::labelled::LabelledDataset;
 pub use self::observation::{

@@ -80,12 +80,12 @@ fn maps_blank_and_repeated_headers_by_position() {
 fn ignores_positions_of_training_in_later_requests() {
     let app = TestApp::start_default();
     app.train_model(
-        "name=m&preset=proportional&columns=species:%231",
-        ",cp,cp_new\nPidgey,100,190\n",
+        "name=m&columns=species:%231",
+        TRAINING_CSV.replace("species,", ","),
     );
     assert_eq!(
-        app.predict_rows("model=m", "cp,species\n200,Pidgey\n")[0]["predicted_cp"],
-        380
+        app.predict_rows("model=m", "cp,species\n100,Pidgey\n")[0]["predicted_cp"],
+        190
     );
 }
 

@@ -38,7 +38,10 @@ fn uses_edited_branch_and_keeps_it_in_rejected_row() {
     let typed = first.replace("Eevee,612,1,,", "Eevee,612,1,Umbreon,");
     assert_eq!(app.predict_rows("", &typed)[0]["evolves_to"], "umbreon");
     let rejected = predict_csv(&app, &typed.replace("Eevee,612", "Eevee,5"));
-    assert!(rejected.contains("Eevee,5,1,Umbreon,,,"), "{rejected}");
+    assert_fields(
+        &parse_csv(&rejected)[0],
+        &serde_json::json!({"evolves_to": "Umbreon", "evocp_predicted_cp": ""}),
+    );
 }
 
 #[test]
