@@ -59,7 +59,7 @@ fn normalize_text(text: &str) -> Cow<'_, str> {
 
 impl NameCell<'_> {
     /// Returns the species' id, or the normalized text of a name that is no species.
-    pub fn to_group_value<'g>(&self, game: &'g Game) -> Cow<'g, str> {
+    pub fn to_group_value<'g>(self, game: &'g Game) -> Cow<'g, str> {
         match (self.result, self.form) {
             (Ok(id), _) => Cow::Borrowed(&game[id].id),
             (Err(_), None) => normalize_text(self.text).to_lowercase().into(),

@@ -16,7 +16,7 @@ pub struct NameCell<'r> {
 }
 
 impl NameCell<'_> {
-    pub fn to_species_id(&self, field: KnownField) -> Result<SpeciesId, UnresolvedName> {
+    pub fn to_species_id(self, field: KnownField) -> Result<SpeciesId, UnresolvedName> {
         self.result.map_err(|error| UnresolvedName {
             field,
             text: self.text.to_owned(),
