@@ -33,7 +33,6 @@ impl RowSchema {
         &self.schema.get_fields()[index].name
     }
 
-    #[must_use]
     pub fn list_identity_indices(&self) -> impl Iterator<Item = usize> {
         KnownField::IDENTITY
             .into_iter()
