@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use evocp::config::{
     Settings, SettingsBuilder, SettingsError, Token, TokenFile, detect_memory_bytes,
 };
-use evocp::pokemon::{SimulationError, simulate_evolutions};
+use evocp::pokemon::{SimulationError, SimulationOptions, simulate_evolutions};
 use evocp::{app, server, telemetry};
 use tokio::runtime::Runtime;
 
@@ -127,9 +127,11 @@ fn run_command(cli: Cli) -> anyhow::Result<()> {
         } => {
             match simulate_evolutions(
                 &settings.load_game()?,
-                rows,
-                species,
-                seed,
+                SimulationOptions {
+                    row_count: rows,
+                    species_count: species,
+                    seed,
+                },
                 io::stdout().lock(),
             ) {
                 // A reader such as `head` closed the pipe.

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use evocp::pokemon::{
-    Formula, Game, GameVersion, Language, Observation, Prior, RawObservation, SpeciesId, Target,
-    simulate_evolutions,
+    Formula, Game, GameVersion, Language, Observation, Prior, RawObservation, SimulationOptions,
+    SpeciesId, Target, simulate_evolutions,
 };
 
 /// The service's own allocator.
@@ -30,7 +30,16 @@ fn simulate_requests(
     observe: impl Fn(f64, f64) -> RawObservation,
 ) -> Vec<(SpeciesId, Observation)> {
     let mut csv = Vec::new();
-    simulate_evolutions(game, 20_000, Some(species_count), 1, &mut csv).unwrap();
+    simulate_evolutions(
+        game,
+        SimulationOptions {
+            row_count: 20_000,
+            species_count: Some(species_count),
+            seed: 1,
+        },
+        &mut csv,
+    )
+    .unwrap();
     let rows = csv::Reader::from_reader(&csv[..])
         .into_records()
         .map(Result::unwrap);
@@ -141,7 +150,17 @@ fn bench_names_and_tables(c: &mut Criterion) {
     });
     c.bench_function("load", |b| b.iter(|| Game::load(None, load_prior())));
     c.bench_function("simulate 100,000 rows", |b| {
-        b.iter(|| simulate_evolutions(&game, 100_000, None, 1, black_box(Vec::new())));
+        b.iter(|| {
+            simulate_evolutions(
+                &game,
+                SimulationOptions {
+                    row_count: 100_000,
+                    species_count: None,
+                    seed: 1,
+                },
+                black_box(Vec::new()),
+            )
+        });
     });
 }
 

@@ -28,7 +28,6 @@ pub struct ReadLimits {
     pub cell_errors: usize,
 }
 
-
 impl ReadLimits {
     /// Also keeps row indices within `u32`.
     pub(super) fn get_max_rows(&self, column_count: usize) -> usize {

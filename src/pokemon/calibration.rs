@@ -3,9 +3,9 @@
 use std::array;
 
 use super::formula::{Ivs, Level};
-use super::game::Game;
-use super::ids::{GameVersion, SpeciesId};
+use super::ids::SpeciesId;
 use super::observation::Observation;
+use super::predict::Formula;
 use super::prior::Prior;
 
 /// The weight of the initial prior, in rows.
@@ -16,19 +16,19 @@ const ITERATION_COUNT: usize = 8;
 #[derive(Debug, Clone)]
 pub struct Evidence(Box<[(Level, Ivs)]>);
 
-impl Game {
+impl Formula<'_> {
     /// Returns `None` if no level and IVs give both `observation` and, as `target`, `cp_new`.
     pub fn find_evidence(
-        &self,
-        version: GameVersion,
+        self,
         species: SpeciesId,
         target: SpeciesId,
         observation: &Observation,
         cp_new: u32,
     ) -> Option<Evidence> {
-        let candidates = self.find_candidates(version, species, observation);
+        let Self { game, version, .. } = self;
+        let candidates = game.find_candidates(version, species, observation);
         let mut matches = Vec::new();
-        for evolution in self.iter_target_evolutions(version, species, target, observation) {
+        for evolution in game.iter_target_evolutions(version, species, target, observation) {
             for (group, all_ivs) in candidates.filter_by_evolution(evolution).iter_by_level() {
                 let strengths = group.displayed.get_strength_range(cp_new);
                 let is_match =

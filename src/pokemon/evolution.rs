@@ -124,8 +124,9 @@ pub enum Gender {
 }
 
 /// A requirement on the Pokémon itself, which the player cannot change.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Condition {
     Male,
     Female,
@@ -137,13 +138,7 @@ pub enum Condition {
 impl Condition {
     /// Returns the name in tables and responses, such as `highest-iv-attack`.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Male => "male",
-            Self::Female => "female",
-            Self::HighestIvAttack => "highest-iv-attack",
-            Self::HighestIvDefense => "highest-iv-defense",
-            Self::HighestIvStamina => "highest-iv-stamina",
-        }
+        self.into()
     }
 
     /// Returns the stat whose IV must equal the maximum of the three.

@@ -11,6 +11,8 @@ use std::{array, fmt};
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::projection_range::ValueRange;
+
 /// The game displays any lower CP as this value.
 pub const MIN_CP: u32 = 10;
 pub(super) const MIN_HP: u32 = 10;
@@ -150,12 +152,7 @@ impl Serialize for Level {
 }
 
 /// The prior-weighted median and the extremes of a CP.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct CpRange {
-    pub estimate: u32,
-    pub low: u32,
-    pub high: u32,
-}
+pub type CpRange = ValueRange;
 
 /// The cost of one power-up, which raises the level by 0.5.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -8,7 +8,8 @@ use super::formula::{BaseStats, Ivs, Level, LevelData, Stat};
 use super::power_up::CostRanges;
 use super::projection_range::ValueRange;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum League {
     Little,
     Great,
@@ -20,7 +21,7 @@ impl League {
     pub const ALL: [Self; 4] = [Self::Little, Self::Great, Self::Ultra, Self::Master];
 
     pub fn as_str(self) -> &'static str {
-        ["little", "great", "ultra", "master"][self as usize]
+        self.into()
     }
 
     /// Returns the maximum CP, or `None` if there is no limit.

@@ -2,9 +2,8 @@
 //!
 //! Such an observation has hundreds of matches, so its entry costs ten times its prediction.
 
-use std::sync::{PoisonError, RwLock};
-
 use foldhash::HashMap;
+use parking_lot::RwLock;
 
 use super::ids::{GameVersion, SpeciesId};
 use super::league::{League, LeagueEntry};
@@ -31,16 +30,11 @@ impl LeagueIndex {
         key: LeagueKey,
         compute: impl FnOnce() -> Option<LeagueEntry>,
     ) -> Option<LeagueEntry> {
-        if let Some(&entry) = self
-            .0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&key)
-        {
+        if let Some(&entry) = self.0.read().get(&key) {
             return entry;
         }
         let entry = compute();
-        let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.0.write();
         if entries.len() == MAX_ENTRY_COUNT {
             entries.clear();
         }

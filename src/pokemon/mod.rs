@@ -44,6 +44,6 @@ pub use predict::{EvolutionPrediction, EvolutionPredictions, Formula, FormulaPre
 pub use prior::{Prior, PriorWeights};
 pub use projection::{MatchSummary, PowerUp, Projector};
 pub use projection_range::ValueRange;
-pub use simulate::{SimulationError, simulate_evolutions};
+pub use simulate::{SimulationError, SimulationOptions, simulate_evolutions};
 pub use species::Species;
 pub use tables::TableError;

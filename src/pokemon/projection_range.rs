@@ -1,11 +1,9 @@
 //! The weighted median and the extremes of a value, in linear time.
 
-use serde::Serialize;
-
 const BUCKET_BITS: u32 = 5;
 
 /// The prior-weighted median and the extremes of a value over all matches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ValueRange<T = u32> {
     pub estimate: T,
     pub low: T,

@@ -46,6 +46,13 @@ pub enum SimulationError {
     Io(#[from] io::Error),
 }
 
+#[derive(Clone, Copy)]
+pub struct SimulationOptions {
+    pub row_count: u64,
+    pub species_count: Option<usize>,
+    pub seed: u64,
+}
+
 /// Writes `row_count` evolutions as CSV, distributed uniformly over `species_count` species (default
 /// 20). Species with one branch are selected first; any other adds the column `evolves_to`. The
 /// output is deterministic.
@@ -54,9 +61,11 @@ pub enum SimulationError {
 /// If `species_count` is 0 or exceeds the number of evolving species, or a write fails.
 pub fn simulate_evolutions(
     game: &Game,
-    row_count: u64,
-    species_count: Option<usize>,
-    seed: u64,
+    SimulationOptions {
+        row_count,
+        species_count,
+        seed,
+    }: SimulationOptions,
     writer: impl Write,
 ) -> Result<(), SimulationError> {
     let selection = select_species(game, species_count)?;

@@ -1,7 +1,9 @@
 //! Learning a prior from observed evolutions.
 
 use evocp::pokemon::GameVersion::Current;
-use evocp::pokemon::{Evidence, Game, Observation, Prior, PriorWeights, simulate_evolutions};
+use evocp::pokemon::{
+    Evidence, Game, Observation, Prior, PriorWeights, SimulationOptions, simulate_evolutions,
+};
 use serde_json::json;
 
 use crate::support::{GAME, Scan, find_species, load_prior_with};
@@ -15,9 +17,11 @@ fn simulate_scans(prior: Prior, row_count: u64, seed: u64) -> Vec<Scan> {
     let mut csv = Vec::new();
     simulate_evolutions(
         &Game::load(None, prior).unwrap(),
-        row_count,
-        None,
-        seed,
+        SimulationOptions {
+            row_count,
+            species_count: None,
+            seed,
+        },
         &mut csv,
     )
     .unwrap();
@@ -82,8 +86,12 @@ fn finds_no_evidence_for_impossible_result() {
         (raichu, 682, false),
     ];
     for (target, cp_new, expected) in cases {
-        let evidence =
-            GAME.find_evidence(Current, pidgey, target, &Observation::from_cp(388), cp_new);
+        let evidence = GAME.get_formula(Current).find_evidence(
+            pidgey,
+            target,
+            &Observation::from_cp(388),
+            cp_new,
+        );
         assert_eq!(evidence.is_some(), expected, "{cp_new}");
     }
 }

@@ -215,7 +215,7 @@ fn returns_same_league_entry_with_and_without_index() {
                 let [mut indexed, mut direct] = [GAME.get_prior(), &prior].map(|prior| {
                     Projector::new(
                         Formula {
-                            prior: prior,
+                            prior,
                             ..GAME.get_formula(version)
                         },
                         species,

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use evocp::pokemon::{GameVersion, RawObservation, SimulationError, simulate_evolutions};
+use evocp::pokemon::{
+    GameVersion, RawObservation, SimulationError, SimulationOptions, simulate_evolutions,
+};
 use serde::Deserialize;
 
 use crate::support::{GAME, find_species, observe_cp, try_predict};
@@ -24,7 +26,15 @@ fn simulate_csv(
     seed: u64,
 ) -> Result<String, SimulationError> {
     let mut bytes = Vec::new();
-    simulate_evolutions(&GAME, row_count, species_count, seed, &mut bytes)?;
+    simulate_evolutions(
+        &GAME,
+        SimulationOptions {
+            row_count,
+            species_count,
+            seed,
+        },
+        &mut bytes,
+    )?;
     Ok(String::from_utf8(bytes).unwrap())
 }
 

@@ -36,8 +36,7 @@ pub struct Scan {
 
 impl Scan {
     pub fn find_evidence(&self) -> Option<Evidence> {
-        GAME.find_evidence(
-            GameVersion::Current,
+        GAME.get_formula(GameVersion::Current).find_evidence(
             self.species,
             self.target,
             &self.observation,
@@ -50,7 +49,7 @@ impl Scan {
         let errors = scans.iter().map(|scan| {
             let target = Target::Species(scan.target);
             let prediction = (Formula {
-                prior: prior,
+                prior,
                 ..GAME.get_formula(GameVersion::Current)
             })
             .predict(scan.species, target, &scan.observation);

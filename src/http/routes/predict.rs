@@ -21,7 +21,7 @@ use crate::http::extract::{
 use crate::http::limiter::Workload;
 use crate::http::response::prediction::schema::Pokemon;
 use crate::http::response::prediction::{
-    BatchRow, Column, OutputOptions, PredictionWriter, RowView, parse_list,
+    BatchRow, OutputOptions, PredictionWriter, ResponseColumn, RowView, parse_list,
 };
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
@@ -108,7 +108,7 @@ impl PredictQuery {
         let offers = [("text/csv", false), ("application/json", true)];
         let output = OutputOptions {
             language: select_language(self.lang.as_deref(), headers),
-            columns: Column::parse_fields(&fields, &options)?,
+            columns: ResponseColumn::parse_fields(&fields, &options)?,
             echoes_input: self.echo.unwrap_or_default(),
             prefers_json: select_media_type(headers, &offers).unwrap_or_default(),
         };

@@ -62,9 +62,7 @@ impl Game {
         let mut qualifiers = Qualifiers::new();
         // The parse with the fewest qualifiers wins: `Superdofin` is not `Super` and `Dofin`.
         let name_match = (1..=MAX_QUALIFIER_COUNT)
-            .find_map(|max_count| {
-                self.split_key(&key, name.starts_with('#'), max_count, &mut qualifiers)
-            })
+            .find_map(|max_count| self.split_key(&key, name, max_count, &mut qualifiers))
             .ok_or(NameError::Unknown)?;
         qualifiers.extend(form.and_then(|form| self.parse_form(form)));
 
@@ -210,14 +208,16 @@ impl Game {
         )
     }
 
-    /// Splits `key` into a name and up to `max_count` qualifiers before and after it, the longest first.
+    /// Splits `key`, a normalized part of `name`, into a name and up to `max_count` qualifiers before
+    /// and after it, the longest first.
     fn split_key<'g>(
         &'g self,
         key: &[u8],
-        allows_number: bool,
+        name: &str,
         max_count: usize,
         qualifiers: &mut Qualifiers<'g>,
     ) -> Option<NameMatch> {
+        let allows_number = name.starts_with('#');
         let name_match = self
             .names
             .find_name(key)
@@ -247,7 +247,7 @@ impl Game {
                     .names
                     .find_name(rest)
                     .filter(|it| matches!(it, NameMatch::Species(id) if forms.contains(id))),
-                _ => self.split_key(rest, allows_number, max_count, qualifiers),
+                _ => self.split_key(rest, name, max_count, qualifiers),
             };
             if name_match.is_some() {
                 return name_match;

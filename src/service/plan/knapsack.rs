@@ -31,7 +31,7 @@ struct Change {
 
 /// A set of changes, with their totals.
 #[derive(Clone, Copy, Default)]
-struct State<'a> {
+struct SearchState<'a> {
     cost: i64,
     value: i64,
     loss: i64,
@@ -106,8 +106,8 @@ fn find_best_changes(
 ) -> Vec<Change> {
     let discounts = groups.iter().copied().flatten().map(|item| item.discount);
     let upper_bound = price.value * (budget + discounts.max().unwrap_or(0));
-    let compute_max_loss = |best: &State| upper_bound - price.cost * (best.value + 1);
-    let mut best = State::default();
+    let compute_max_loss = |best: &SearchState| upper_bound - price.cost * (best.value + 1);
+    let mut best = SearchState::default();
     let changes = list_changes(groups, selection, price, compute_max_loss(&best));
     let (mut states, mut history) = (vec![best], Vec::new());
     for alternatives in changes.chunk_by(|a, b| a.group == b.group) {
@@ -120,7 +120,7 @@ fn find_best_changes(
                 if state.loss + change.loss <= max_loss
                     && !(state.is_discounted && change.is_discounted)
                 {
-                    states.push(State {
+                    states.push(SearchState {
                         cost: state.cost + change.cost,
                         value: state.value + change.value,
                         loss: state.loss + change.loss,

@@ -11,10 +11,10 @@ use crate::service::input::{
 pub struct ResolvedRow<'a> {
     pub identity: Identity<'a>,
     pub target: Target,
-    pub method: Method<'a>,
+    pub method: RowMethod<'a>,
 }
 
-pub enum Method<'a> {
+pub enum RowMethod<'a> {
     Formula(Source, Formula<'a>),
     Regression(Box<ResolvedRegression<'a>>),
 }
@@ -23,14 +23,14 @@ impl<'a> ResolvedRow<'a> {
     /// Returns the summary of [`Self::predict`], without the rest of its work.
     pub fn summarize(&self, row: Row<'_>) -> Result<Summary, RowError> {
         Ok(match &self.method {
-            &Method::Formula(source, formula) => self.apply_formula(source, formula, row)?.0,
-            Method::Regression(regression) => regression.summarize(&self.identity, row)?.summary,
+            &RowMethod::Formula(source, formula) => self.apply_formula(source, formula, row)?.0,
+            RowMethod::Regression(regression) => regression.summarize(&self.identity, row)?.summary,
         })
     }
 
     pub fn predict(&self, row: Row<'_>) -> Result<Prediction<'a>, RowError> {
         let mut prediction = match &self.method {
-            &Method::Formula(source, formula) => {
+            &RowMethod::Formula(source, formula) => {
                 let (summary, result, observation) = self.apply_formula(source, formula, row)?;
                 let event_evolution = result.get_event_evolution();
                 Prediction {
@@ -42,7 +42,7 @@ impl<'a> ResolvedRow<'a> {
                     ..summary.into()
                 }
             }
-            Method::Regression(regression) => regression.predict(&self.identity, row)?,
+            RowMethod::Regression(regression) => regression.predict(&self.identity, row)?,
         };
         let ignored_inputs = find_ignored_inputs(row, &self.identity).into_iter();
         (prediction.warnings).extend(ignored_inputs.map(PredictionWarning::IgnoredInput));

@@ -6,7 +6,7 @@ use super::branch::BranchSelector;
 use super::options::PredictOptions;
 use super::prediction::{PredictionWarning, Source};
 use super::regression::ResolvedRegression;
-use super::resolved_row::{Method, ResolvedRow};
+use super::resolved_row::{ResolvedRow, RowMethod};
 use crate::pokemon::{Formula, Game, GameVersion, Species, Target};
 use crate::service::input::{
     Grouping, Identity, Row, RowError, RowSchema, check_scan_is_current, resolve_identity,
@@ -93,14 +93,15 @@ impl<'a> RowPredictor<'a> {
         identity: &Identity<'_>,
         target: Target,
         row: Row<'_>,
-    ) -> Result<Method<'a>, RowError> {
+    ) -> Result<RowMethod<'a>, RowError> {
         let game = self.game;
         let species = identity.get_species(game);
         let has_fallback = self.has_fallback && species.is_some();
-        let fallback = || Method::Formula(Source::Fallback, game.get_formula(GameVersion::Current));
+        let fallback =
+            || RowMethod::Formula(Source::Fallback, game.get_formula(GameVersion::Current));
         let select_formula = |version, prior| match species {
             Some(species) if has_fallback && lacks_target(species, version, target) => fallback(),
-            _ => Method::Formula(
+            _ => RowMethod::Formula(
                 Source::Formula,
                 Formula {
                     game,
@@ -116,7 +117,7 @@ impl<'a> RowPredictor<'a> {
         match self.predictor {
             Predictor::Formula(version) => Ok(select_formula(*version, game.get_prior())),
             Predictor::Calibrated(calibrated) => match calibrated.find_regression(identity, game) {
-                Some(regression) => resolve(regression).map(Method::Regression),
+                Some(regression) => resolve(regression).map(RowMethod::Regression),
                 None => Ok(select_formula(calibrated.base.into(), &calibrated.prior)),
             },
             // Without a `species` column in its training rows, it is not known to cover any species.
@@ -136,7 +137,7 @@ impl<'a> RowPredictor<'a> {
                 Err(RowError::BranchNotInModel { .. } | RowError::SmallGroup) if has_fallback => {
                     Ok(fallback())
                 }
-                result => result.map(Method::Regression),
+                result => result.map(RowMethod::Regression),
             },
         }
     }

@@ -142,7 +142,12 @@ impl FormulaRow {
         self.iter_observations().find_map(|observation| {
             let mut matches =
                 iter_branches(game, version, self.species, self.target).filter_map(|to| {
-                    game.find_evidence(version, self.species, to, observation, self.cp_new as u32)
+                    game.get_formula(version).find_evidence(
+                        self.species,
+                        to,
+                        observation,
+                        self.cp_new as u32,
+                    )
                 });
             matches.next().filter(|_| matches.next().is_none())
         })

@@ -7,7 +7,7 @@ use axum::http::header::CONTENT_TYPE;
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::column::{Column, ColumnValue};
+use super::column::{ColumnValue, ResponseColumn};
 use super::echo::RowInput;
 use super::view::{BatchRow, BranchView};
 use super::writer::PredictionWriter;
@@ -36,7 +36,7 @@ impl PredictionWriter<'_> {
         is_cancelled: &AtomicBool,
     ) -> Result<(), Problem> {
         let rows = self.batch.sort_rows(is_cancelled)?;
-        let all_columns = Column::list_all(&self.request.options);
+        let all_columns = ResponseColumn::list_all(&self.request.options);
         let records = &self.request.records;
         let mapping = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(records.iter_mapping())
@@ -137,7 +137,10 @@ impl PredictionWriter<'_> {
     }
 
     /// Returns the columns that `fields` selects, or else the defaults among `all_columns`.
-    fn list_csv_columns<'c>(&'c self, all_columns: &'c [Column]) -> Vec<&'c Column> {
+    fn list_csv_columns<'c>(
+        &'c self,
+        all_columns: &'c [ResponseColumn],
+    ) -> Vec<&'c ResponseColumn> {
         if let Some(columns) = &self.options.columns {
             let mut columns = Vec::from_iter(columns);
             columns.dedup_by(|next, kept| kept.name == "model" && next.name == "predicted_by");

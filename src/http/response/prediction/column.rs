@@ -38,14 +38,14 @@ impl ColumnValue<'_> {
 
 type Getter = dyn for<'a> Fn(&'a PredictionView<'a>) -> ColumnValue<'a> + Send + Sync;
 
-pub struct Column {
+pub struct ResponseColumn {
     pub name: String,
     /// What must be computed for it.
     pub detail: Detail,
     getter: Box<Getter>,
 }
 
-impl Column {
+impl ResponseColumn {
     pub fn get_value<'a>(&self, prediction: &'a PredictionView<'a>) -> ColumnValue<'a> {
         (self.getter)(prediction)
     }
@@ -102,7 +102,7 @@ impl Column {
 
 /// Adds columns with the current `prefix` and `detail`.
 struct ColumnTable {
-    columns: Vec<Column>,
+    columns: Vec<ResponseColumn>,
     prefix: String,
     detail: Detail,
 }
@@ -113,7 +113,7 @@ impl ColumnTable {
         name: &str,
         getter: impl for<'a> Fn(&'a PredictionView<'a>) -> ColumnValue<'a> + Send + Sync + 'static,
     ) {
-        self.columns.push(Column {
+        self.columns.push(ResponseColumn {
             name: format!("{}{name}", self.prefix),
             detail: self.detail,
             getter: Box::new(getter),

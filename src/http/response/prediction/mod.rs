@@ -9,7 +9,7 @@ mod view;
 mod warning;
 mod writer;
 
-pub use self::column::{Column, ColumnValue, parse_list};
+pub use self::column::{ColumnValue, ResponseColumn, parse_list};
 pub use self::view::{BatchRow, PredictionView, RowView};
 pub use self::warning::describe_warning;
 pub use self::writer::{OutputOptions, PredictionWriter};

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::column::Column;
+use super::column::ResponseColumn;
 use super::echo::RowInput;
 use super::projection::{IntegerRange, Leagues, Matches, PowerUpView};
 use super::warning::describe_warning;
@@ -40,16 +40,16 @@ pub struct RowView<'a> {
     pub(super) id: Option<&'a RawValue>,
     #[serde(flatten)]
     #[schema(inline, value_type = PredictionView<'a>)]
-    pub(super) prediction: Option<Selection<'a>>,
+    pub(super) prediction: Option<ColumnSelection<'a>>,
 }
 
 /// Serializes `columns` of `prediction`, or all of it if that is `None`.
-pub(super) struct Selection<'a> {
+pub(super) struct ColumnSelection<'a> {
     pub prediction: &'a PredictionView<'a>,
-    pub columns: Option<&'a [Column]>,
+    pub columns: Option<&'a [ResponseColumn]>,
 }
 
-impl Serialize for Selection<'_> {
+impl Serialize for ColumnSelection<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.columns {
             Some(columns) => serializer

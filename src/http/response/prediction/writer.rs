@@ -2,8 +2,8 @@
 
 use serde_json::value::RawValue;
 
-use super::column::Column;
-use super::view::{PredictionView, RowView, Selection};
+use super::column::ResponseColumn;
+use super::view::{ColumnSelection, PredictionView, RowView};
 use crate::pokemon::Language;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
@@ -16,7 +16,7 @@ use crate::service::predict::{Batch, Detail, OutcomeCounter, PredictRequest};
 pub struct OutputOptions {
     pub language: Language,
     /// The selection of the query parameter `fields`.
-    pub columns: Option<Vec<Column>>,
+    pub columns: Option<Vec<ResponseColumn>>,
     /// Adds `input` to each JSON row of a batch.
     pub echoes_input: bool,
     /// JSON is preferred to the format of the request.
@@ -84,7 +84,7 @@ impl<'a> PredictionWriter<'a> {
         let columns = self.options.columns.as_deref();
         RowView {
             id: self.request.get_id(index),
-            prediction: prediction.map(|prediction| Selection {
+            prediction: prediction.map(|prediction| ColumnSelection {
                 prediction,
                 columns,
             }),

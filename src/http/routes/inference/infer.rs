@@ -58,7 +58,7 @@ pub(super) async fn infer_rows(
             let (context, loaded) = (&*state.service.context, model.get_loaded()?);
             let max_row_count = context.limits.prediction_rows.get();
             let request = InferenceRequest::parse_body(&bytes, json_length.as_ref())?;
-            let mut tensors = request.create_outputs(loaded.predictor.predicts_cp())?;
+            let mut tensors = request.create_outputs(&loaded.predictor)?;
             let schema = &loaded.request_schema;
             let columns = request.decode_inputs(max_row_count)?;
             let records =

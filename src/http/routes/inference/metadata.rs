@@ -42,7 +42,7 @@ pub(super) async fn get_model_metadata(
 ) -> Result<Json<Value>, Problem> {
     let model = reference.find_model(&state.service.registry).await?;
     let loaded = model.get_loaded()?;
-    let outputs = Output::list_all(loaded.predictor.predicts_cp()).iter().map(
+    let outputs = Output::list_all(&loaded.predictor).iter().map(
         |output| json!({"name": output, "datatype": output.get_data_type(), "shape": COLUMN_SHAPE}),
     );
     Ok(Json(json!({
@@ -57,13 +57,18 @@ pub(super) async fn get_model_metadata(
 /// Returns the model's required fields, and then the other documented ones.
 fn list_inputs(fields: &[Field]) -> Vec<Value> {
     let required = fields.iter().filter(|field| field.is_required);
-    let mut inputs = Vec::from_iter(required.map(|field| {
+    // `optional` is a key of Triton's model configuration.
+    let describe_input = |name: &str, data_type: DataType| {
+        let is_optional = required.clone().all(|field| field.name != name);
+        json!({"name": name, "datatype": data_type, "shape": COLUMN_SHAPE, "optional": is_optional})
+    };
+    let mut inputs = Vec::from_iter(required.clone().map(|field| {
         let data_type = match field.kind {
             FieldKind::Integer { .. } => DataType::Int64,
             FieldKind::Number | FieldKind::Decimal => DataType::Fp64,
             _ => DataType::Bytes,
         };
-        describe_input(&field.name, data_type, false)
+        describe_input(&field.name, data_type)
     }));
     let schema = json!(Pokemon::schema());
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
@@ -80,13 +85,8 @@ fn list_inputs(fields: &[Field]) -> Vec<Value> {
         };
         let is_listed = inputs.iter().any(|input| input["name"] == **name);
         if !is_listed && !matches!(name.as_str(), "id" | "model") {
-            inputs.push(describe_input(name, data_type, true));
+            inputs.push(describe_input(name, data_type));
         }
     }
     inputs
-}
-
-/// `optional` is a key of Triton's model configuration.
-fn describe_input(name: &str, data_type: DataType, is_optional: bool) -> Value {
-    json!({"name": name, "datatype": data_type, "shape": COLUMN_SHAPE, "optional": is_optional})
 }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tensor::DataType;
-use crate::http::response::prediction::{Column, ColumnValue, PredictionView};
+use crate::http::response::prediction::{ColumnValue, PredictionView, ResponseColumn};
 use crate::problem::Problem;
+use crate::service::model::Predictor;
 use crate::service::predict::PredictOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -25,10 +26,10 @@ pub(super) enum Output {
 impl Output {
     const DEFAULT_COUNT: usize = 3;
 
-    /// Returns the outputs of a model, by whether its target is a CP.
-    pub fn list_all(predicts_cp: bool) -> &'static [Self] {
+    /// Returns the outputs of a model, which depend on whether its target is a CP.
+    pub fn list_all(predictor: &Predictor) -> &'static [Self] {
         use Output::*;
-        match predicts_cp {
+        match predictor.predicts_cp() {
             true => &[
                 PredictedCp,
                 Low,
@@ -44,8 +45,8 @@ impl Output {
         }
     }
 
-    pub fn list_defaults(predicts_cp: bool) -> &'static [Self] {
-        &Self::list_all(predicts_cp)[..Self::DEFAULT_COUNT]
+    pub fn list_defaults(predictor: &Predictor) -> &'static [Self] {
+        &Self::list_all(predictor)[..Self::DEFAULT_COUNT]
     }
 
     pub fn get_data_type(self) -> DataType {
@@ -61,19 +62,20 @@ impl Output {
 pub(super) struct OutputTensor {
     pub output: Output,
     /// `None` for `error`.
-    pub column: Option<Column>,
+    pub column: Option<ResponseColumn>,
     is_binary: bool,
     /// In JSON, each element is followed by a comma.
     data: Vec<u8>,
 }
 
 impl OutputTensor {
-    pub fn new(output: Output, is_binary: bool) -> Self {
-        let mut columns = Column::list_all(&PredictOptions::default()).into_iter();
+    /// `binary_data` is the protocol's parameter of that name.
+    pub fn new(output: Output, binary_data: Option<bool>) -> Self {
+        let mut columns = ResponseColumn::list_all(&PredictOptions::default()).into_iter();
         Self {
             output,
             column: columns.find(|it| json!(output) == it.name),
-            is_binary,
+            is_binary: binary_data.unwrap_or_default(),
             data: Vec::new(),
         }
     }

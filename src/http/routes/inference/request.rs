@@ -12,6 +12,7 @@ use crate::dataset::ColumnData;
 use crate::http::extract::format::parse_json;
 use crate::problem::message::{Count, Message, Quoted, message, truncate_text};
 use crate::problem::{Code, Problem};
+use crate::service::model::Predictor;
 
 /// The length of the JSON object, in a request or response that has binary tensors.
 pub(super) const JSON_LENGTH_HEADER: HeaderName =
@@ -113,23 +114,23 @@ impl<'a> InferenceRequest<'a> {
 
     /// Returns an empty tensor for each distinct requested output, or else for the defaults. Fails
     /// if the model lacks one.
-    pub fn create_outputs(&self, predicts_cp: bool) -> Result<Vec<OutputTensor>, Problem> {
-        let is_binary = self.parameters.and_then(|it| it.binary_data_output) == Some(true);
+    pub fn create_outputs(&self, predictor: &Predictor) -> Result<Vec<OutputTensor>, Problem> {
+        let default = self.parameters.and_then(|it| it.binary_data_output);
         let mut tensors = Vec::<OutputTensor>::new();
         for &RequestedOutput { name, parameters } in &self.outputs {
-            if !Output::list_all(predicts_cp).contains(&name) {
+            if !Output::list_all(predictor).contains(&name) {
                 let message = message!(not_cp: "The model has no output {field}, because its \
                     target is not a CP. Its prediction is `raw`.", field = json!(name));
                 return Err(Problem::new(Code::InvalidParameter, message));
             }
             if tensors.iter().all(|tensor| tensor.output != name) {
                 let binary_data = parameters.and_then(|it| it.binary_data);
-                tensors.push(OutputTensor::new(name, binary_data.unwrap_or(is_binary)));
+                tensors.push(OutputTensor::new(name, binary_data.or(default)));
             }
         }
         if tensors.is_empty() {
-            let defaults = Output::list_defaults(predicts_cp).iter();
-            tensors.extend(defaults.map(|&output| OutputTensor::new(output, is_binary)));
+            let defaults = Output::list_defaults(predictor).iter();
+            tensors.extend(defaults.map(|&output| OutputTensor::new(output, default)));
         }
         Ok(tensors)
     }
