@@ -28,6 +28,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           multipart/form-data:
@@ -477,6 +489,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
       - name: compare
         in: query
         description: 'A second model, by id or name. Adds `comparison`: both models on the rows that both predict.'
@@ -698,6 +722,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           application/json:
@@ -768,6 +804,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
       - name: evolves_to
         in: query
         description: The `evolves_to` of each row that has none.
@@ -875,6 +923,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
       - name: evolves_to
         in: query
         description: The `evolves_to` of each row that has none.
@@ -944,6 +1004,10 @@ paths:
               schema:
                 type: string
               description: 'For CSV: which header was read as what, as a query string such as `cp=CP&species=Name`.'
+            Evocp-Sheet:
+              schema:
+                type: string
+              description: 'For a workbook: the percent-encoded name of the sheet that was read.'
           content:
             application/json:
               schema:
@@ -1150,6 +1214,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           application/json:
@@ -1360,12 +1436,6 @@ components:
       required:
       - row
       properties:
-        row:
-          type: integer
-          description: 'In a batch: the 1-based position of the row in the request.'
-          minimum: 0
-        id:
-          description: 'The request''s `id`: a string, or an integer.'
         model:
           type: string
           description: 'The id of the model that predicted: `game`, if the default model cannot predict the species.'
@@ -1431,18 +1501,24 @@ components:
           format: double
           description: CP gained for each candy spent; null if no candy is needed.
           example: 24.5
+        matches:
+          $ref: '#/components/schemas/Matches'
         evolutions:
           type: array
           items:
             $ref: '#/components/schemas/EvolutionPrediction'
           description: Every branch and later stage that the model can predict.
-        matches:
-          $ref: '#/components/schemas/Matches'
         warnings:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
           description: Conditions that make this prediction less reliable.
+        id:
+          description: 'The request''s `id`: a string, or an integer.'
+        row:
+          type: integer
+          description: The 1-based position of the row in the request.
+          minimum: 0
         error:
           $ref: '#/components/schemas/Problem'
         input:
@@ -1737,6 +1813,9 @@ components:
           description: Field → the header that was read as it.
           additionalProperties:
             type: string
+        sheet:
+          type: string
+          description: 'For a workbook: the sheet that was read.'
         warnings:
           type: array
           items:
@@ -1759,10 +1838,10 @@ components:
       - species
       - name
       - stage
-      - candy
       - predicted_cp
       - low
       - high
+      - candy
       - cp_per_candy
       properties:
         item:
@@ -1794,12 +1873,6 @@ components:
           description: The number of evolution steps, from 1.
           example: 1
           minimum: 0
-        candy:
-          type: integer
-          format: int32
-          description: The total candy cost of those steps.
-          example: 12
-          minimum: 0
         predicted_cp:
           type: integer
           format: int64
@@ -1817,6 +1890,12 @@ components:
           format: int64
           description: The upper bound of the range.
           example: 737
+          minimum: 0
+        candy:
+          type: integer
+          format: int32
+          description: The total candy cost of those steps.
+          example: 12
           minimum: 0
         cp_per_candy:
           type:
@@ -1907,9 +1986,17 @@ components:
           items:
             $ref: '#/components/schemas/FileColumn'
           description: Every column, in the file's order.
+        sheet:
+          type: string
+          description: 'For a workbook: the sheet that was read.'
+        sheets:
+          type: array
+          items:
+            type: string
+          description: 'For a workbook: its visible sheets.'
         suggestions:
           type: object
-          description: Field → header, for `species`, `cp` or `cp_new` if no header matches and the values show it.
+          description: Field → header or position, for `species`, `cp` or `cp_new` if no header matches and the values show it.
           additionalProperties:
             type: string
     Health:
@@ -2392,6 +2479,9 @@ components:
           - string
           - 'null'
           description: The `file_name` given at training, if any.
+        sheet:
+          type: string
+          description: 'For a workbook: the sheet that was read.'
         headers:
           type: object
           description: Field name → the header that was read as it.
@@ -2512,6 +2602,9 @@ components:
           example: game
         goal:
           $ref: '#/components/schemas/PlanGoal'
+        sheet:
+          type: string
+          description: 'For a workbook: the sheet that was read.'
         errors:
           type: array
           items:
@@ -2967,12 +3060,6 @@ components:
       - evolutions
       - warnings
       properties:
-        row:
-          type: integer
-          description: 'In a batch: the 1-based position of the row in the request.'
-          minimum: 0
-        id:
-          description: 'The request''s `id`: a string, or an integer.'
         model:
           type: string
           description: 'The id of the model that predicted: `game`, if the default model cannot predict the species.'
@@ -3054,18 +3141,20 @@ components:
           format: double
           description: CP gained for each candy spent; null if no candy is needed.
           example: 24.5
+        matches:
+          $ref: '#/components/schemas/Matches'
         evolutions:
           type: array
           items:
             $ref: '#/components/schemas/EvolutionPrediction'
           description: Every branch and later stage that the model can predict.
-        matches:
-          $ref: '#/components/schemas/Matches'
         warnings:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
           description: Conditions that make this prediction less reliable.
+        id:
+          description: 'The request''s `id`: a string, or an integer.'
     PresetList:
       type: object
       description: The presets that a training may name.
@@ -3578,7 +3667,6 @@ components:
             | `outside_training_range` | An input is outside the range of the training rows. |
             | `uncertain_range` | The fit has too few rows for a range with 90% coverage. |
             | `unknown_branch` | The fit's data did not say which of several evolutions it was, or lacks some. |
-            | `resubmitted_branch` | The `evolves_to` cell of a previous response excludes the later stages. |
             | `unknown_species` | The game has no species of this name, so it is matched as plain text. |
             | `skipped_row` | A row lacks a value that the model uses. |
             | `refused_row` | The model cannot predict a row that it was to be scored on. |
