@@ -140,19 +140,6 @@ test("sorts an evolution far below the league's cap last, and labels it", async 
   await expectPresentable(page, "box-below-cap");
 });
 
-test("a plan warns that a resubmitted response excludes later stages", async ({
-  page,
-  request,
-}) => {
-  const headers = { accept: "text/csv" };
-  const response = await request.post("/predict", { headers, data: "species,cp\nPidgey,388\n" });
-  await selectBox(page, await response.text());
-  await page.getByRole("radio", { name: "Plan" }).check();
-  await page.getByLabel("Pidgey Candy").fill("70");
-  await expect(page.locator("#steps-pidgey")).toContainText("limits this row to Pidgeotto");
-  await expectPresentable(page, "box-plan-warning");
-});
-
 test("plans a family's candy, and remembers the stock", async ({ page }) => {
   await selectBox(page, `Name,CP\nEevee,612\n${"Pidgey,388\n".repeat(6)}`);
   await page.getByRole("radio", { name: "Plan" }).check();

@@ -386,7 +386,6 @@ export default {
     "Die Zeilen sind nicht lesbar. Die Datei braucht eine Kopfzeile und darunter ein Pokémon pro Zeile.",
   "problem.invalid_rows.cell_count":
     "Diese Zeile hat {actual} Zellen, die Kopfzeile aber {expected}.",
-  "problem.invalid_rows.totals": "Das sieht nach einer Summenzeile aus.",
   "problem.invalid_rows.duplicate_field": "{field} steht in mehreren Spalten: {headers}.",
   "problem.invalid_rows.conflicting_values": "Die Spalten {headers} nennen verschiedene Pokémon.",
   "problem.invalid_rows.incompatible_unit": "Die Einheit von „{header}“ passt nicht zu {field}.",
@@ -486,8 +485,6 @@ export default {
     "Dieses Modell wurde nicht mit diesem Pokémon trainiert; das Ergebnis ist unsicher.",
   "warning.unknown_branch":
     "Dieses Pokémon hat mehrere Entwicklungen, die die Zeilen des Modells nicht alle unterscheiden.",
-  "warning.resubmitted_branch":
-    "Die Spalte „evolves_to“ eines früheren Ergebnisses beschränkt diese Zeile auf {name}, das sich weiterentwickelt. Leere die Zelle oder schalte die Spalte ab.",
   "warning.unknown_species": "Kein Pokémon heißt „{value}“, daher zählt es als eigene Gruppe.",
   "warning.event_only": "{name} entwickelt sich nur bei manchen Events zu {evolves_to_name}.",
   "warning.skipped_row": "{field} ist leer, daher wurde die Zeile übersprungen.",

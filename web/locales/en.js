@@ -372,7 +372,6 @@ export default {
   "problem.invalid_rows":
     "The rows cannot be read. The file needs a header row, and one Pokémon in each row below it.",
   "problem.invalid_rows.cell_count": "This row has {actual} cells, but the header has {expected}.",
-  "problem.invalid_rows.totals": "This looks like a row of totals.",
   "problem.invalid_rows.duplicate_field": "{field} is in several columns: {headers}.",
   "problem.invalid_rows.conflicting_values": "The columns {headers} name different Pokémon.",
   "problem.invalid_rows.incompatible_unit": "The unit of “{header}” does not fit {field}.",
@@ -461,8 +460,6 @@ export default {
     "This model was not trained on this Pokémon, so this is unreliable.",
   "warning.unknown_branch":
     "This Pokémon has several evolutions, and the model’s rows do not tell them all apart.",
-  "warning.resubmitted_branch":
-    "The column “evolves_to” of an earlier result limits this row to {name}, which evolves further. Clear the cell, or switch the column off.",
   "warning.unknown_species": "No Pokémon is named “{value}”, so it counts as a group of its own.",
   "warning.event_only": "{name} evolves into {evolves_to_name} only during some events.",
   "warning.skipped_row": "{field} is empty, so the row was skipped.",

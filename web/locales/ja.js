@@ -366,7 +366,6 @@ export default {
   "problem.missing_column.mapped": "{field}に割り当てた列「{header}」がファイルにありません。",
   "problem.invalid_rows": "行を読み取れません。見出し行と、その下に1行1匹のデータが必要です。",
   "problem.invalid_rows.cell_count": "この行のセルは{actual}個ですが、見出しは{expected}個です。",
-  "problem.invalid_rows.totals": "合計の行のようです。",
   "problem.invalid_rows.duplicate_field": "{field}の列が複数あります：{headers}。",
   "problem.invalid_rows.conflicting_values": "列{headers}のポケモンが一致しません。",
   "problem.invalid_rows.incompatible_unit": "「{header}」の単位は{field}に合いません。",
@@ -454,8 +453,6 @@ export default {
   "warning.species_not_trained": "このモデルはこのポケモンを学習していないため、信頼できません。",
   "warning.unknown_branch":
     "このポケモンには複数の進化先がありますが、学習データではすべてを区別できません。",
-  "warning.resubmitted_branch":
-    "以前の結果の「evolves_to」列により、この行は{name}に限定されていますが、さらに進化できます。セルを空にするか、列を使わないようにしてください。",
   "warning.unknown_species":
     "「{value}」というポケモンはいないため、独立したグループとして扱います。",
   "warning.event_only": "{name}が{evolves_to_name}に進化できるのは、一部のイベント中だけです。",

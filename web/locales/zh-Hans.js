@@ -356,7 +356,6 @@ export default {
   "problem.missing_column.mapped": "文件中没有为{field}指定的“{header}”列。",
   "problem.invalid_rows": "无法读取各行。文件需要一行表头，其下每行一只宝可梦。",
   "problem.invalid_rows.cell_count": "此行有 {actual} 个单元格，而表头有 {expected} 个。",
-  "problem.invalid_rows.totals": "这看起来是合计行。",
   "problem.invalid_rows.duplicate_field": "{field}出现在多列中：{headers}。",
   "problem.invalid_rows.conflicting_values": "{headers}这几列中的宝可梦不一致。",
   "problem.invalid_rows.incompatible_unit": "“{header}”的单位不适用于{field}。",
@@ -431,8 +430,6 @@ export default {
   "warning.uncertain_range": "模型的数据太少，无法给出涵盖 90% 结果的范围。",
   "warning.species_not_trained": "此模型未用这种宝可梦训练过，结果不可靠。",
   "warning.unknown_branch": "这种宝可梦有多个进化分支，而模型的数据未能全部区分。",
-  "warning.resubmitted_branch":
-    "先前结果中的“evolves_to”列将此行限定为{name}，但它还能继续进化。请清空该单元格，或停用该列。",
   "warning.unknown_species": "没有名为“{value}”的宝可梦，因此单独作为一组。",
   "warning.event_only": "{name}只在部分活动期间可进化为{evolves_to_name}。",
   "warning.skipped_row": "{field}为空，已跳过此行。",

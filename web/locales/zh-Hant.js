@@ -356,7 +356,6 @@ export default {
   "problem.missing_column.mapped": "檔案中沒有為{field}指定的「{header}」欄。",
   "problem.invalid_rows": "無法讀取各列。檔案需要一列標題，其下每列一隻寶可夢。",
   "problem.invalid_rows.cell_count": "此列有 {actual} 個儲存格，而標題有 {expected} 個。",
-  "problem.invalid_rows.totals": "這看起來是合計列。",
   "problem.invalid_rows.duplicate_field": "{field}出現在多欄中：{headers}。",
   "problem.invalid_rows.conflicting_values": "{headers}這幾欄中的寶可夢不一致。",
   "problem.invalid_rows.incompatible_unit": "「{header}」的單位不適用於{field}。",
@@ -432,8 +431,6 @@ export default {
   "warning.uncertain_range": "模型的資料太少，無法給出涵蓋 90% 結果的範圍。",
   "warning.species_not_trained": "此模型未用這種寶可夢訓練過，結果不可靠。",
   "warning.unknown_branch": "這種寶可夢有多個進化分支，而模型的資料未能全部區分。",
-  "warning.resubmitted_branch":
-    "先前結果中的「evolves_to」欄將此列限定為{name}，但牠還能繼續進化。請清空該儲存格，或停用該欄。",
   "warning.unknown_species": "沒有名為「{value}」的寶可夢，因此單獨作為一組。",
   "warning.event_only": "{name}只在部分活動期間可進化為{evolves_to_name}。",
   "warning.skipped_row": "{field}為空，已跳過此列。",
