@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-use evocp::config::{
-    Settings, SettingsBuilder, SettingsError, Token, TokenFile, detect_memory_bytes,
-};
+use evocp::config::{Settings, SettingsBuilder, Token, TokenFile, detect_memory_bytes};
 use evocp::pokemon::{SimulationError, SimulationOptions, simulate_evolutions};
 use evocp::{app, server, telemetry};
 use tokio::runtime::Runtime;
@@ -81,7 +79,7 @@ struct SettingFlags {
 }
 
 impl SettingFlags {
-    fn load_settings(self) -> Result<Settings, SettingsError> {
+    fn load_settings(self) -> anyhow::Result<Settings> {
         let mut builder = SettingsBuilder::new()?;
         if let Some(path) = &self.config {
             builder = builder.with_file(path)?;

@@ -4,10 +4,11 @@
 //! of the same name, and keys keep their case and their order.
 
 use std::ffi::OsString;
+use std::fs;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::Path;
 
+use anyhow::{Context, Result, anyhow};
 use toml::{Table, Value};
 
 use super::memory::SCALED_SETTINGS;
@@ -20,24 +21,6 @@ const PREFIX: &str = "EVOCP_";
 const KUBERNETES_INFIXES: [&str; 2] = ["_PORT", "_SERVICE_"];
 const TEST_PREFIX: &str = "TEST_";
 
-#[derive(Debug, thiserror::Error)]
-pub enum SettingsError {
-    #[error("cannot read the settings file {}", .0.display())]
-    Unreadable(PathBuf, #[source] io::Error),
-    #[error("{origin}, line {line}: {reason}")]
-    Syntax {
-        origin: String,
-        line: usize,
-        reason: String,
-    },
-    #[error("bad setting `{key}` (from {origin}): {reason}")]
-    Invalid {
-        key: String,
-        origin: String,
-        reason: String,
-    },
-}
-
 /// Each added source overrides the earlier ones.
 #[derive(Default)]
 pub struct SettingsBuilder {
@@ -48,14 +31,14 @@ pub struct SettingsBuilder {
 
 impl SettingsBuilder {
     /// Starts from `config/default.toml`. Fails only if that is invalid TOML.
-    pub fn new() -> Result<Self, SettingsError> {
+    pub fn new() -> Result<Self> {
         Self::default().with_toml(DEFAULTS, DEFAULTS_ORIGIN)
     }
 
     /// Adds a file. Fails if it cannot be read or is not TOML.
-    pub fn with_file(self, path: &Path) -> Result<Self, SettingsError> {
+    pub fn with_file(self, path: &Path) -> Result<Self> {
         let text = fs::read_to_string(path)
-            .map_err(|error| SettingsError::Unreadable(path.to_owned(), error))?;
+            .with_context(|| format!("cannot read the settings file {}", path.display()))?;
         self.with_toml(&text, &path.display().to_string())
     }
 
@@ -63,7 +46,7 @@ impl SettingsBuilder {
     pub fn with_environment(
         mut self,
         variables: impl IntoIterator<Item = (OsString, OsString)>,
-    ) -> Result<Self, SettingsError> {
+    ) -> Result<Self> {
         let mut port = None;
         for (name, value) in variables {
             let name = name.to_string_lossy();
@@ -79,13 +62,9 @@ impl SettingsBuilder {
                 continue;
             }
             let key = key.to_lowercase().replace("__", ".");
-            let Some(value) = value.to_str() else {
-                return Err(SettingsError::Invalid {
-                    key,
-                    origin: name.into_owned(),
-                    reason: "it is not UTF-8".to_owned(),
-                });
-            };
+            let value = value
+                .to_str()
+                .with_context(|| format!("bad setting `{key}` (from {name}): it is not UTF-8"))?;
             self = match key.as_str() {
                 "default_listen" if !self.has_default("listen") => self,
                 "default_listen" => self.with_value("listen", value, &name),
@@ -180,26 +159,23 @@ impl SettingsBuilder {
     }
 
     /// Fails on an unknown or invalid setting, naming its key and its source.
-    pub fn build(self) -> Result<Settings, SettingsError> {
+    pub fn build(self) -> Result<Settings> {
         serde_path_to_error::deserialize(self.values.clone()).map_err(|error| {
             let key = error.path().to_string();
-            SettingsError::Invalid {
-                origin: self.find_origin(&key).unwrap_or("the settings").to_owned(),
-                reason: error.inner().message().to_owned(),
-                key,
-            }
+            let origin = self.find_origin(&key).unwrap_or("the settings");
+            anyhow!(
+                "bad setting `{key}` (from {origin}): {}",
+                error.inner().message()
+            )
         })
     }
 
-    fn with_toml(mut self, text: &str, origin: &str) -> Result<Self, SettingsError> {
+    fn with_toml(mut self, text: &str, origin: &str) -> Result<Self> {
         // The parser's own message quotes the line, which may contain a secret.
         let layer = text.parse::<Table>().map_err(|error| {
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));
-            SettingsError::Syntax {
-                origin: origin.to_owned(),
-                line: 1 + before.filter(|&byte| byte == b'\n').count(),
-                reason: error.message().to_owned(),
-            }
+            let line = 1 + before.filter(|&byte| byte == b'\n').count();
+            anyhow!("{origin}, line {line}: {}", error.message())
         })?;
         for (key, value) in layer {
             self.merge_value(key, value, origin);

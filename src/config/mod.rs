@@ -9,7 +9,7 @@ mod spec_request;
 mod token;
 mod values;
 
-pub use self::builder::{SettingsBuilder, SettingsError};
+pub use self::builder::SettingsBuilder;
 pub use self::limits::Limits;
 pub use self::memory::detect_memory_bytes;
 pub use self::presets::{Preset, PresetError, Presets};

@@ -31,20 +31,17 @@ impl TryFrom<f64> for Seconds {
     }
 }
 
-/// A web origin that CORS allows.
+/// A web origin that CORS allows, or `*`.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub enum CorsOrigin {
-    Any,
-    Exact(HeaderValue),
-}
+pub struct CorsOrigin(pub HeaderValue);
 
 impl TryFrom<String> for CorsOrigin {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         if text == "*" {
-            return Ok(Self::Any);
+            return Ok(Self(HeaderValue::from_static("*")));
         }
         // Browsers send the scheme and the authority alone, in lower case; nothing else can match.
         let origin = text.parse::<Uri>().ok().and_then(|uri| {
@@ -53,7 +50,7 @@ impl TryFrom<String> for CorsOrigin {
         });
         origin
             .filter(|origin| *origin == text && !text.contains('*'))
-            .map(Self::Exact)
+            .map(Self)
             .ok_or_else(|| format!("{text:?} is neither \"*\" nor like \"https://app.example\""))
     }
 }

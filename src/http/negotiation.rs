@@ -1,6 +1,6 @@
 //! Proactive content negotiation (RFC 9110, section 12.5).
 
-use axum::http::header::{ACCEPT, ACCEPT_ENCODING};
+use axum::http::header::ACCEPT;
 use axum::http::{HeaderMap, HeaderName};
 
 /// Bounds the work for one header. Browsers send fewer than ten.
@@ -15,18 +15,9 @@ pub fn select_media_type<T: Copy>(headers: &HeaderMap, offers: &[(&str, T)]) -> 
     select_offer(headers, &ACCEPT, offers)
 }
 
-/// As [`select_media_type`], for `Accept-Encoding`. Returns `None` without the header.
-pub(super) fn select_content_coding<T: Copy>(
-    headers: &HeaderMap,
-    offers: &[(&str, T)],
-) -> Option<T> {
-    headers.get(ACCEPT_ENCODING)?;
-    select_offer(headers, &ACCEPT_ENCODING, offers)
-}
-
 /// An offer has the weight of its most specific range. Specificity also breaks ties, so that
-/// `application/json, */*` selects JSON.
-fn select_offer<T: Copy>(
+/// `application/json, */*` selects JSON. Returns `None` without the header `name`.
+pub(super) fn select_offer<T: Copy>(
     headers: &HeaderMap,
     name: &HeaderName,
     offers: &[(&str, T)],

@@ -1,18 +1,18 @@
 //! Error codes, each with its HTTP status and its entry in the OpenAPI document.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 macro_rules! codes {
     ($($variant:ident = $name:literal, $status:literal, $title:literal, $description:literal;)*) => {
         /// An error code. Clients branch on its name, so a name never changes.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
         pub enum Code {
-            $(#[doc = $description] $variant,)*
+            $(#[doc = $description] #[serde(rename = $name)] $variant,)*
         }
 
-        const CODES: &[CodeEntry] = &[
+        pub const CODES: &[CodeEntry] = &[
             $(CodeEntry { name: $name, type_uri: concat!("/problems/", $name), status: $status, title: $title, description: $description },)*
         ];
     };
@@ -107,52 +107,17 @@ codes! {
         "The database's disk is full, and the change was not stored.";
 }
 
-struct CodeEntry {
-    name: &'static str,
-    type_uri: &'static str,
-    status: u16,
-    title: &'static str,
-    description: &'static str,
+pub struct CodeEntry {
+    pub name: &'static str,
+    pub type_uri: &'static str,
+    pub status: u16,
+    pub title: &'static str,
+    pub description: &'static str,
 }
 
 impl Code {
-    const fn get_entry(self) -> &'static CodeEntry {
+    pub fn get_entry(self) -> &'static CodeEntry {
         &CODES[self as usize]
-    }
-
-    pub const fn as_str(self) -> &'static str {
-        self.get_entry().name
-    }
-
-    pub fn iter_names() -> impl Iterator<Item = &'static str> {
-        CODES.iter().map(|code| code.name)
-    }
-
-    /// Returns the documentation of the code with this name, as plain text.
-    pub fn describe_name(name: &str) -> Option<String> {
-        let code = CODES.iter().find(|code| code.name == name)?;
-        Some(format!(
-            "{} {}\n{}\n",
-            code.status, code.title, code.description
-        ))
-    }
-
-    pub const fn to_type_uri(self) -> &'static str {
-        self.get_entry().type_uri
-    }
-
-    pub const fn to_status(self) -> u16 {
-        self.get_entry().status
-    }
-
-    pub const fn to_title(self) -> &'static str {
-        self.get_entry().title
-    }
-}
-
-impl Serialize for Code {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
     }
 }
 

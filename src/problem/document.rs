@@ -62,10 +62,11 @@ impl Problem {
 
     /// `message` should name the cause and the remedy.
     pub fn new(code: Code, message: Message) -> Self {
+        let entry = code.get_entry();
         Self(Box::new(Document {
-            type_uri: code.to_type_uri(),
-            status: code.to_status(),
-            title: code.to_title(),
+            type_uri: entry.type_uri,
+            status: entry.status,
+            title: entry.title,
             code,
             detail: message.text,
             params: message.params,
@@ -90,8 +91,9 @@ impl Problem {
 
     #[must_use]
     pub fn with_code(mut self, code: Code) -> Self {
-        (self.0.code, self.0.status, self.0.title) = (code, code.to_status(), code.to_title());
-        self.0.type_uri = code.to_type_uri();
+        let entry = code.get_entry();
+        (self.0.code, self.0.type_uri) = (code, entry.type_uri);
+        (self.0.status, self.0.title) = (entry.status, entry.title);
         self
     }
 

@@ -10,7 +10,7 @@ mod regression;
 mod store;
 mod warning;
 
-pub use self::code::Code;
+pub use self::code::{CODES, Code};
 pub use self::dataset::describe_cell_error;
 pub use self::document::{Problem, Suggestion};
 pub use self::game::Locale;

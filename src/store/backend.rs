@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use sqlx::AssertSqlSafe;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Backend {
     Sqlite,
@@ -27,18 +29,26 @@ impl Backend {
         })
     }
 
-    pub fn build_begin_sql(self, mode: TransactionMode, timeout: Duration) -> String {
-        let isolation = match (self, mode) {
-            (Self::Sqlite, TransactionMode::Snapshot) => return "BEGIN".to_owned(),
-            (Self::Sqlite, TransactionMode::Write) => return "BEGIN IMMEDIATE".to_owned(),
-            (Self::Postgres, TransactionMode::Snapshot) => "REPEATABLE READ READ ONLY",
-            (Self::Postgres, TransactionMode::Write) => "READ COMMITTED",
+    pub fn build_begin_sql(
+        self,
+        mode: TransactionMode,
+        timeout: Duration,
+    ) -> AssertSqlSafe<String> {
+        let begin_postgres = |isolation| {
+            // The timeout releases the locks of a replica that disconnects during a transaction.
+            format!(
+                "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL idle_in_transaction_session_timeout = {}",
+                timeout.as_millis()
+            )
         };
-        // The timeout releases the locks of a replica that disconnects during a transaction.
-        format!(
-            "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL idle_in_transaction_session_timeout = {}",
-            timeout.as_millis()
-        )
+        AssertSqlSafe(match (self, mode) {
+            (Self::Sqlite, TransactionMode::Snapshot) => "BEGIN".to_owned(),
+            (Self::Sqlite, TransactionMode::Write) => "BEGIN IMMEDIATE".to_owned(),
+            (Self::Postgres, TransactionMode::Snapshot) => {
+                begin_postgres("REPEATABLE READ READ ONLY")
+            }
+            (Self::Postgres, TransactionMode::Write) => begin_postgres("READ COMMITTED"),
+        })
     }
 
     /// Returns a select list of `text_columns` and `integer_columns` of `table`. A SQLite column can

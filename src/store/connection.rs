@@ -1,15 +1,20 @@
-//! Opens connections, and begins transactions.
+//! Opens connections, singly or in a pool.
 
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use sqlx::{Any, AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor, Transaction};
+use sqlx::any::AnyPoolOptions;
+use sqlx::pool::PoolConnection;
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, ConnectOptions, Executor};
 use tokio::time::{self, Instant};
 
-use super::backend::TransactionMode;
+use super::backend::Backend;
 use super::error::StoreError;
 use super::url::DatabaseUrl;
 
+const MAX_CONNECTIONS: u32 = 4;
+/// The pool retries a refused connection until this timeout, which delays the client's 503.
+pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 const SQLITE_BUSY: i32 = 5;
 const POSTGRES_CANNOT_CONNECT_NOW: &str = "57P03";
@@ -32,13 +37,29 @@ pub(super) async fn open_connection(
     Ok(db)
 }
 
-pub(super) async fn begin_transaction<'c>(
-    db: &'c mut AnyConnection,
-    url: &DatabaseUrl,
-    mode: TransactionMode,
-    timeout: Duration,
-) -> sqlx::Result<Transaction<'c, Any>> {
-    (db.begin_with(AssertSqlSafe(url.backend.build_begin_sql(mode, timeout)))).await
+/// The pool connects on first use.
+pub(super) fn create_pool(url: &DatabaseUrl, timeout: Duration) -> AnyPool {
+    let mut options = AnyPoolOptions::new()
+        .max_connections(MAX_CONNECTIONS)
+        .acquire_timeout(timeout.min(ACQUIRE_TIMEOUT))
+        .test_before_acquire(url.backend == Backend::Postgres);
+    if let Some(setup_sql) = url.backend.build_setup_sql(timeout) {
+        options = options.after_connect(move |db, _| {
+            let setup_sql = AssertSqlSafe(setup_sql.clone());
+            Box::pin(async move { db.execute(setup_sql).await.map(drop) })
+        });
+    }
+    options.connect_lazy_with(url.options.clone())
+}
+
+/// Closes a connection whose operation failed or was cancelled. If it were returned to the pool, it
+/// could have an open transaction, or occupy a slot while it waits for an unreachable server.
+pub(super) struct ConnectionGuard(pub Option<PoolConnection<Any>>);
+
+impl Drop for ConnectionGuard {
+    fn drop(&mut self) {
+        drop(self.0.take().map(PoolConnection::detach));
+    }
 }
 
 /// Repeats `attempt` while it fails with a transient error, for at most `timeout`.

@@ -9,7 +9,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor, query};
 use tokio::time;
 
 use super::backend::TransactionMode;
-use super::connection::{begin_transaction, open_connection, retry_transient};
+use super::connection::{open_connection, retry_transient};
 use super::error::StoreError;
 use super::read::{
     build_join_sql, decode_id, decode_model, get_integer, get_text, list_all_columns, read_state,
@@ -136,8 +136,13 @@ async fn copy_snapshot(
         }
         writer.execute("PRAGMA auto_vacuum = INCREMENTAL").await?;
     }
-    let mut transaction =
-        begin_transaction(&mut writer, destination, TransactionMode::Write, timeout).await?;
+    let mut transaction = writer
+        .begin_with(
+            destination
+                .backend
+                .build_begin_sql(TransactionMode::Write, timeout),
+        )
+        .await?;
     let lock = async {
         migrate_schema(&mut transaction, destination.backend).await?;
         // Blocks the writers of any replica that uses the destination.
@@ -152,13 +157,13 @@ async fn copy_snapshot(
     }
 
     // A zero timeout is none: the snapshot is idle while its buffered rows are written.
-    let snapshot = begin_transaction(
-        &mut reader,
-        source,
-        TransactionMode::Snapshot,
-        Duration::ZERO,
-    );
-    let mut snapshot = snapshot.await.map_err(to_source_error)?;
+    let begin_sql = source
+        .backend
+        .build_begin_sql(TransactionMode::Snapshot, Duration::ZERO);
+    let mut snapshot = reader
+        .begin_with(begin_sql)
+        .await
+        .map_err(to_source_error)?;
     let read = async {
         check_schema(&mut snapshot).await?;
         Ok(read_state(&mut snapshot).await?)

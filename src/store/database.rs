@@ -3,15 +3,18 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use sqlx::{AnyConnection, Connection};
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, AnyPool, Connection};
 use tokio::sync::Mutex;
+use tokio::time;
 
 use super::backend::TransactionMode;
-use super::connection::{begin_transaction, open_connection, retry_transient};
+use super::connection::{
+    ACQUIRE_TIMEOUT, ConnectionGuard, create_pool, open_connection, retry_transient,
+};
 use super::error::StoreError;
-use super::pool::Pool;
 use super::read;
-use super::record::{ChangeSet, DefaultPolicy, Revision, SerializedModel};
+use super::record::{ChangeSet, DefaultPolicy, ModelCorruption, Revision, SerializedModel};
 use super::schema::migrate_schema;
 use super::sqlite::{SqliteFile, create_private_file, enable_wal, release_reserve};
 use super::url::DatabaseUrl;
@@ -23,7 +26,7 @@ const FULL_SNAPSHOT_TIMEOUT_FACTOR: u32 = 10;
 /// [`StoreError::DiskFull`]. A read of one model can fail with [`StoreError::NotFound`] or
 /// [`StoreError::CorruptModel`].
 pub struct Store {
-    pool: Pool,
+    pool: AnyPool,
     url: DatabaseUrl,
     /// `None` for PostgreSQL.
     file: Option<SqliteFile>,
@@ -39,7 +42,7 @@ impl Store {
         let file = retry_transient(timeout, || initialize_database(url, timeout)).await;
         Ok(Self {
             file: file.map_err(|error| error.with_path(url.get_path()))?,
-            pool: Pool::new(url, timeout),
+            pool: create_pool(url, timeout),
             url: url.clone(),
             timeout,
             write_lock: Mutex::default(),
@@ -78,18 +81,19 @@ impl Store {
     }
 
     pub async fn read_predictor(&self, id: &str) -> Result<String, StoreError> {
-        let read = async |db: &mut _| read::read_predictor(db, self.url.backend, id).await;
-        (self.run_transaction(TransactionMode::Snapshot, self.timeout, read)).await
+        let columns = read::list_model_columns(self.url.backend);
+        self.read_row(id, &columns, read::decode_predictor).await
     }
 
     pub async fn read_report(&self, id: &str) -> Result<String, StoreError> {
-        let read = async |db: &mut _| read::read_report(db, self.url.backend, id).await;
-        (self.run_transaction(TransactionMode::Snapshot, self.timeout, read)).await
+        let columns = read::list_report_columns(self.url.backend);
+        self.read_row(id, &columns, |row| read::decode_report(row, id))
+            .await
     }
 
     pub async fn read_model(&self, id: &str) -> Result<SerializedModel, StoreError> {
-        let read = async |db: &mut _| read::read_model(db, self.url.backend, id).await;
-        (self.run_transaction(TransactionMode::Snapshot, self.timeout, read)).await
+        let columns = read::list_all_columns(self.url.backend);
+        self.read_row(id, &columns, read::decode_model).await
     }
 
     /// Returns the changes after `since`, from one snapshot, in time proportional to their size.
@@ -123,10 +127,28 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        self.pool.close_connections().await;
+        if time::timeout(ACQUIRE_TIMEOUT, self.pool.close())
+            .await
+            .is_err()
+        {
+            tracing::warn!("timed out closing the database connections");
+        }
         if let Some(file) = &self.file {
             file.close().await;
         }
+    }
+
+    async fn read_row<T>(
+        &self,
+        id: &str,
+        columns: &str,
+        decode: impl FnOnce(&AnyRow) -> Result<T, ModelCorruption>,
+    ) -> Result<T, StoreError> {
+        let read = async |db: &mut _| read::read_row(db, columns, id).await;
+        let row = self
+            .run_transaction(TransactionMode::Snapshot, self.timeout, read)
+            .await?;
+        decode(&row).map_err(|cause| StoreError::CorruptModel(id.to_owned(), cause))
     }
 
     /// Like [`Self::run_write`], but may use the disk space that is reserved for it.
@@ -140,13 +162,14 @@ impl Store {
     }
 
     async fn run_write(&self, write: Write<'_>) -> Result<(), StoreError> {
-        let _guard = tokio::time::timeout(self.timeout, self.write_lock.lock()).await?;
+        let _guard = time::timeout(self.timeout, self.write_lock.lock()).await?;
         let apply = async |db: &mut _| apply_write(db, write).await;
         (self.run_transaction(TransactionMode::Write, self.timeout, apply)).await?;
         // A commit to a file that was deleted meanwhile is not durable.
         self.check_file()
     }
 
+    /// Runs `operation` in a transaction, for at most `timeout`, and commits if it succeeds.
     async fn run_transaction<T>(
         &self,
         mode: TransactionMode,
@@ -154,8 +177,30 @@ impl Store {
         operation: impl AsyncFnOnce(&mut AnyConnection) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
         self.check_file()?;
-        let result = self.pool.run_transaction(mode, timeout, operation).await;
-        result.map_err(|error| error.with_path(self.url.get_path()))
+        let with_path = |error: StoreError| error.with_path(self.url.get_path());
+        let db = self
+            .pool
+            .acquire()
+            .await
+            .map_err(|error| with_path(error.into()))?;
+        let mut guard = ConnectionGuard(None);
+        let db = guard.0.insert(db);
+        let run = async {
+            let mut transaction = db
+                .begin_with(self.url.backend.build_begin_sql(mode, timeout))
+                .await?;
+            let value = operation(&mut transaction).await?;
+            transaction.commit().await?;
+            Ok(value)
+        };
+        let result = time::timeout(timeout, run).await?;
+        if !matches!(
+            result,
+            Err(StoreError::Unavailable(_) | StoreError::DiskFull)
+        ) {
+            drop(guard.0.take());
+        }
+        result.map_err(with_path)
     }
 
     fn check_file(&self) -> Result<(), StoreError> {
@@ -180,7 +225,9 @@ async fn initialize_database(
     if url.get_path().is_some() {
         enable_wal(&mut db).await?;
     }
-    let mut transaction = begin_transaction(&mut db, url, TransactionMode::Write, timeout).await?;
+    let mut transaction = db
+        .begin_with(url.backend.build_begin_sql(TransactionMode::Write, timeout))
+        .await?;
     migrate_schema(&mut transaction, url.backend).await?;
     transaction.commit().await?;
     match url.get_path() {

@@ -8,7 +8,6 @@ mod connection;
 mod copy;
 mod database;
 mod error;
-mod pool;
 mod read;
 mod record;
 mod schema;

@@ -73,35 +73,6 @@ pub(super) async fn read_state(db: &mut AnyConnection) -> sqlx::Result<(Revision
     Ok((Revision { number, stamp }, default_id))
 }
 
-pub(super) async fn read_predictor(
-    db: &mut AnyConnection,
-    backend: Backend,
-    id: &str,
-) -> Result<String, StoreError> {
-    let columns = list_model_columns(backend);
-    let decode = |row: &AnyRow| decode_record(row).payload?.predictor.ok_or(InvalidData);
-    read_row(db, &columns, id, decode).await
-}
-
-pub(super) async fn read_report(
-    db: &mut AnyConnection,
-    backend: Backend,
-    id: &str,
-) -> Result<String, StoreError> {
-    read_row(db, &list_report_columns(backend), id, |row| {
-        decode_report(row, id)
-    })
-    .await
-}
-
-pub(super) async fn read_model(
-    db: &mut AnyConnection,
-    backend: Backend,
-    id: &str,
-) -> Result<SerializedModel, StoreError> {
-    read_row(db, &list_all_columns(backend), id, decode_model).await
-}
-
 /// Returns the `SELECT` of `columns` from the models and their reports.
 pub(super) fn build_join_sql(columns: &str) -> String {
     format!("SELECT {columns} FROM models LEFT JOIN reports ON reports.id = models.id")
@@ -115,25 +86,30 @@ pub(super) fn list_all_columns(backend: Backend) -> String {
     )
 }
 
-fn list_model_columns(backend: Backend) -> String {
+pub(super) fn list_model_columns(backend: Backend) -> String {
     let text_columns = ["id", "name", "created_at", "summary", "predictor"];
     backend.build_select_list("models", &text_columns, &["sequence", "format", "checksum"])
 }
 
-fn list_report_columns(backend: Backend) -> String {
+pub(super) fn list_report_columns(backend: Backend) -> String {
     backend.build_select_list("reports", &["report"], &["checksum"])
 }
 
-async fn read_row<T>(
+pub(super) async fn read_row(
     db: &mut AnyConnection,
     columns: &str,
     id: &str,
-    decode: impl FnOnce(&AnyRow) -> Result<T, ModelCorruption>,
-) -> Result<T, StoreError> {
+) -> Result<AnyRow, StoreError> {
     let sql = format!("{} WHERE models.id = $1", build_join_sql(columns));
-    let row = query(AssertSqlSafe(sql)).bind(id).fetch_optional(db);
-    let row = (row.await?).ok_or_else(|| StoreError::NotFound(id.to_owned()))?;
-    decode(&row).map_err(|cause| StoreError::CorruptModel(id.to_owned(), cause))
+    let row = query(AssertSqlSafe(sql))
+        .bind(id)
+        .fetch_optional(db)
+        .await?;
+    row.ok_or_else(|| StoreError::NotFound(id.to_owned()))
+}
+
+pub(super) fn decode_predictor(row: &AnyRow) -> Result<String, ModelCorruption> {
+    decode_record(row).payload?.predictor.ok_or(InvalidData)
 }
 
 /// Decodes a row of [`list_all_columns`].
@@ -184,7 +160,7 @@ fn decode_payload(row: &AnyRow, id: &str, name: Option<&str>) -> Option<ModelPay
     })
 }
 
-fn decode_report(row: &AnyRow, id: &str) -> Result<String, ModelCorruption> {
+pub(super) fn decode_report(row: &AnyRow, id: &str) -> Result<String, ModelCorruption> {
     get_text(row, "reports_report")
         .filter(|report| get_integer(row, "reports_checksum") == compute_checksum(&[id, report]))
         .ok_or(InvalidData)

@@ -63,15 +63,12 @@ fn respond_to_panic(_: Box<dyn Any + Send>) -> Response {
 }
 
 fn build_cors_layer(origins: &[CorsOrigin]) -> CorsLayer {
-    let exact_origins: Option<Vec<HeaderValue>> = origins
-        .iter()
-        .map(|origin| match origin {
-            CorsOrigin::Any => None,
-            CorsOrigin::Exact(origin) => Some(origin.clone()),
-        })
-        .collect();
+    let allowed_origins = match origins.iter().any(|origin| origin.0 == "*") {
+        true => AllowOrigin::any(),
+        false => AllowOrigin::list(origins.iter().map(|origin| origin.0.clone())),
+    };
     CorsLayer::new()
-        .allow_origin(exact_origins.map_or_else(AllowOrigin::any, AllowOrigin::list))
+        .allow_origin(allowed_origins)
         .allow_methods([Method::GET, Method::POST, Method::DELETE])
         // A wildcard would not cover `Authorization`.
         .allow_headers(AllowHeaders::mirror_request())

@@ -16,7 +16,7 @@ use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::SecurityRequirement;
 use uuid::Uuid;
 
-use crate::problem::{Code, Problem};
+use crate::problem::{CODES, Code, Problem};
 
 pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_LENGTH: usize = 128;
@@ -32,8 +32,8 @@ const MAX_LINES_PER_SECOND: u32 = 10;
 
 pub(super) struct Observer {
     document: OpenApi,
-    unauthorized_log: LogLimiter,
-    server_error_log: LogLimiter,
+    unauthorized_log: Mutex<LogLimiter>,
+    server_error_log: Mutex<LogLimiter>,
 }
 
 impl Observer {
@@ -44,13 +44,13 @@ impl Observer {
             "Seconds from a request's headers to its response."
         );
         describe_counter!(ERRORS, "Problem responses, by code.");
-        for code in Code::iter_names() {
-            counter!(ERRORS, "code" => code).increment(0);
+        for code in CODES {
+            counter!(ERRORS, "code" => code.name).increment(0);
         }
         Self {
             document,
-            unauthorized_log: LogLimiter::default(),
-            server_error_log: LogLimiter::default(),
+            unauthorized_log: Mutex::default(),
+            server_error_log: Mutex::default(),
         }
     }
 }
@@ -95,7 +95,7 @@ pub(super) async fn observe_request(
                 method = truncate_bytes(method.as_str(), MAX_LOGGED_METHOD_BYTES),
                 path = truncate_bytes(uri.path(), MAX_LOGGED_PATH_BYTES),
                 status = status.as_u16(),
-                code = code.map(Code::as_str),
+                code = code.map(|code| code.get_entry().name),
                 seconds,
                 suppressed = NonZeroU64::new($suppressed_count),
                 "request completed"
@@ -103,11 +103,11 @@ pub(super) async fn observe_request(
         };
     }
     if status.is_server_error() {
-        if let Some(suppressed_count) = observer.server_error_log.admit_line() {
+        if let Some(suppressed_count) = observer.server_error_log.lock().admit_line() {
             log_request!(Level::ERROR, suppressed_count);
         }
     } else if status == StatusCode::UNAUTHORIZED {
-        if let Some(suppressed_count) = observer.unauthorized_log.admit_line() {
+        if let Some(suppressed_count) = observer.unauthorized_log.lock().admit_line() {
             log_request!(Level::INFO, suppressed_count);
         }
     } else if entry.is_some_and(|(_, item)| item.get.iter().chain(&item.post).any(requires_token)) {
@@ -133,7 +133,7 @@ fn get_or_generate_request_id(request: &Request) -> HeaderValue {
 }
 
 pub fn count_error(code: Code) {
-    counter!(ERRORS, "code" => code.as_str()).increment(1);
+    counter!(ERRORS, "code" => code.get_entry().name).increment(1);
 }
 
 /// An empty requirement makes the token optional.
@@ -147,10 +147,7 @@ fn truncate_bytes(text: &str, max_bytes: usize) -> &str {
 }
 
 #[derive(Default)]
-struct LogLimiter(Mutex<LogWindow>);
-
-#[derive(Default)]
-struct LogWindow {
+struct LogLimiter {
     start_time: Option<Instant>,
     line_count: u32,
     suppressed_count: u64,
@@ -159,19 +156,18 @@ struct LogWindow {
 impl LogLimiter {
     /// Returns the number of lines suppressed since the last admitted one, or `None` to suppress
     /// this one.
-    fn admit_line(&self) -> Option<u64> {
-        let mut window = self.0.lock();
-        if window
+    fn admit_line(&mut self) -> Option<u64> {
+        if self
             .start_time
             .is_none_or(|time| time.elapsed() >= Duration::from_secs(1))
         {
-            (window.start_time, window.line_count) = (Some(Instant::now()), 0);
+            (self.start_time, self.line_count) = (Some(Instant::now()), 0);
         }
-        if window.line_count == MAX_LINES_PER_SECOND {
-            window.suppressed_count += 1;
+        if self.line_count == MAX_LINES_PER_SECOND {
+            self.suppressed_count += 1;
             return None;
         }
-        window.line_count += 1;
-        Some(std::mem::take(&mut window.suppressed_count))
+        self.line_count += 1;
+        Some(std::mem::take(&mut self.suppressed_count))
     }
 }

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::mem;
 
+use axum::http::header::ACCEPT_ENCODING;
 use axum::http::{HeaderMap, HeaderValue};
 use brotli::CompressorWriter;
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::http::negotiation::select_content_coding;
+use crate::http::negotiation::select_offer;
 
 /// A smaller response fits in a few packets uncompressed.
 pub const MIN_COMPRESSED_BYTES: usize = 8 * 1024;
@@ -39,7 +40,7 @@ impl Coding {
             ("gzip", Some(Self::Gzip)),
             ("identity", None),
         ];
-        select_content_coding(headers, &offers).flatten()
+        select_offer(headers, &ACCEPT_ENCODING, &offers).flatten()
     }
 
     pub fn to_header_value(self) -> HeaderValue {

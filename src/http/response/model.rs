@@ -78,10 +78,7 @@ pub struct Activation {
 
 impl ModelEntry {
     pub fn new(model: &CatalogEntry, default_id: &str) -> Self {
-        let (created_at, summary, error) = match model.get_metadata() {
-            Ok(metadata) => (metadata.created_at, metadata.summary.clone(), None),
-            Err(error) => (None, StoredSummary::default(), Some(Problem::from(error))),
-        };
+        let error = model.check_integrity().err();
         Self {
             id: model.id.to_string(),
             name: model.name.as_deref().map(str::to_owned),
@@ -90,12 +87,12 @@ impl ModelEntry {
             } else {
                 ModelKind::Fit
             },
-            created_at,
+            created_at: model.created_at,
             is_default: *model.id == *default_id,
             predict_url: format!("/predict?model={}", model.id),
-            summary,
-            tables_version: (model.get_metadata().ok()).and_then(|it| it.tables_version.clone()),
-            damage: error.map(|problem| problem.get_detail().to_owned()),
+            summary: model.summary.clone(),
+            tables_version: model.tables_version.clone(),
+            damage: error.map(|error| Problem::from(error).get_detail().to_owned()),
         }
     }
 }

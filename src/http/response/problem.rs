@@ -10,7 +10,7 @@ use crate::problem::Problem;
 /// The response's extensions hold the problem, for the metrics and the log.
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.get_code().to_status())
+        let status = StatusCode::from_u16(self.get_code().get_entry().status)
             .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let hint = match status {
             StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer realm=\"evocp\"")]),

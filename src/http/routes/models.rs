@@ -64,7 +64,7 @@ pub(super) async fn list_models(
     let render = move || {
         let catalog = state.service.registry.get_catalog();
         let models = catalog.list_entries(query.sort.unwrap_or_default());
-        let default_id = catalog.get_default_id();
+        let default_id = &*catalog.default_id;
         let page = (models.iter().skip(query.offset.unwrap_or_default())).take(limit);
         let list = ModelList {
             default: default_id.to_owned(),
@@ -99,7 +99,7 @@ pub(super) async fn get_model(
     let registry = &state.service.registry;
     let entry = registry.find_entry(&path.reference).await?;
     let details = registry.read_details(&entry).await?;
-    let entry = ModelEntry::new(&entry, registry.get_catalog().get_default_id());
+    let entry = ModelEntry::new(&entry, &registry.get_catalog().default_id);
     // A model can have 100,000 coefficients.
     let respond = move || respond_with_json_etag(&headers, &ModelView { entry, details });
     spawn_blocking(respond)

@@ -89,12 +89,12 @@ pub(super) async fn import_model(
         state.service.context.clone(),
     );
     let parse = permit.run_blocking(move |_| NewModel::parse_document(&json, &context));
-    let imported = state.service.registry.import_model(parse.await?).await?;
-    let status = match imported.is_new {
+    let (model, is_new) = state.service.registry.import_model(parse.await?).await?;
+    let status = match is_new {
         true => StatusCode::CREATED,
         false => StatusCode::OK,
     };
-    let location = [(LOCATION, format!("/models/{}", imported.model.entry.id))];
-    let respond = move || (status, location, Json(ModelView::from(imported.model))).into_response();
+    let location = [(LOCATION, format!("/models/{}", model.entry.id))];
+    let respond = move || (status, location, Json(ModelView::from(model))).into_response();
     spawn_blocking(respond).await.map_err(Problem::log_internal)
 }

@@ -43,13 +43,6 @@ fn fold_letter(letter: char, buffer: &mut [u8; 4]) -> &str {
         '\u{3099}' | '\u{309A}' | '\u{0E47}'..='\u{0E4E}' => letter.encode_utf8(buffer),
         // Apostrophes that Unicode counts as letters.
         'ʼ' | 'ʻ' => "",
-        // Fast path: the supported scripts skip the Unicode table lookup.
-        'а'..='я'
-        | 'ก'..='\u{0E3A}'
-        | 'เ'..='ๆ'
-        | '\u{1100}'..='\u{11FF}'
-        | 'ァ'..='ヺ'
-        | '一'..='鿿' => letter.encode_utf8(buffer),
         _ if letter.is_alphanumeric() => letter.encode_utf8(buffer),
         _ => "",
     }

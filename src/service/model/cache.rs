@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
-use tokio::time::timeout;
 
 use super::entry::{CatalogEntry, ModelSource};
 use super::resident::{LoadedModel, Model};
@@ -23,8 +22,6 @@ pub(super) struct ModelCache {
     /// Each model, with its estimated size in bytes.
     models: Cache<u64, (Arc<Model>, u32)>,
     context: Arc<ServiceContext>,
-    /// One load at a time, so that misses cannot occupy every database connection or core.
-    load_lock: Arc<Mutex<()>>,
 }
 
 impl ModelCache {
@@ -37,7 +34,6 @@ impl ModelCache {
                 .weigher(|_, &(_, byte_count)| byte_count)
                 .build(),
             context,
-            load_lock: Arc::default(),
         }
     }
 
@@ -84,20 +80,6 @@ impl ModelCache {
         }
     }
 
-    /// Like [`Self::load_model`], but waits for earlier calls, for at most `limits.database_seconds`.
-    pub async fn queue_load(
-        self: &Arc<Self>,
-        entry: &Arc<CatalogEntry>,
-        store: &Store,
-    ) -> Result<Arc<Model>, StoreError> {
-        let lock = timeout(
-            self.context.limits.database_seconds.to_duration(),
-            self.load_lock.clone().lock_owned(),
-        );
-        let guard = lock.await?;
-        self.load_model(entry, store, Some(guard)).await
-    }
-
     /// Returns the cached model, or reads it from `store`. Fails if it is corrupt or was deleted.
     /// Holds `guard` until the parse ends, even if the call is cancelled.
     pub async fn load_model(
@@ -109,7 +91,7 @@ impl ModelCache {
         if let Some(model) = self.get_model(entry) {
             return Ok(model);
         }
-        entry.get_metadata()?;
+        entry.check_integrity()?;
         let json = store.read_predictor(&entry.id).await?;
         metrics::counter!(LOAD_COUNTER).increment(1);
         let (cache, entry) = (self.clone(), entry.clone());

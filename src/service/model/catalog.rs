@@ -28,45 +28,27 @@ pub struct Catalog {
     /// Newest first.
     entries: Vec<Arc<CatalogEntry>>,
     entries_by_error: OnceLock<Vec<Arc<CatalogEntry>>>,
-    /// Maps each id and name to an index into `entries`.
-    indexes: HashMap<Arc<str>, usize>,
-    default_id: Arc<str>,
-    default_index: Option<usize>,
+    /// By id and by name.
+    entries_by_reference: HashMap<Arc<str>, Arc<CatalogEntry>>,
+    pub default_id: Arc<str>,
     /// Never evicted. `None` if the default is corrupt.
-    default_model: Option<Arc<Model>>,
+    pub(super) default_model: Option<Arc<Model>>,
 }
 
 impl Catalog {
     /// `entries` must be sorted newest first.
     pub(super) fn new(entries: Vec<Arc<CatalogEntry>>, default_id: Arc<str>) -> Self {
-        let references = entries.iter().enumerate().rev().flat_map(|(index, entry)| {
+        let references = entries.iter().rev().flat_map(|entry| {
             let references = entry.name.iter().chain([&entry.id]);
-            references.map(move |reference| (reference.clone(), index))
+            references.map(|reference| (reference.clone(), entry.clone()))
         });
-        let indexes: HashMap<_, _> = references.collect();
         Self {
+            entries_by_reference: references.collect(),
             entries,
             entries_by_error: OnceLock::new(),
-            default_index: indexes.get(&default_id).copied(),
-            indexes,
             default_id,
             default_model: None,
         }
-    }
-
-    pub(super) fn with_default_model(self, default_model: Option<Arc<Model>>) -> Self {
-        Self {
-            default_model,
-            ..self
-        }
-    }
-
-    pub(super) fn get_default_model(&self) -> Option<&Arc<Model>> {
-        self.default_model.as_ref()
-    }
-
-    pub fn get_default_id(&self) -> &str {
-        &self.default_id
     }
 
     pub fn list_entries(&self, order: ModelOrder) -> &[Arc<CatalogEntry>] {
@@ -74,7 +56,7 @@ impl Catalog {
             ModelOrder::Created => &self.entries,
             ModelOrder::Error => self.entries_by_error.get_or_init(|| {
                 let mut entries = self.entries.clone();
-                entries.sort_by_cached_key(|entry| entry.get_sort_key());
+                entries.sort_by_cached_key(|entry| entry.summary.get_sort_key());
                 entries
             }),
         }
@@ -82,12 +64,11 @@ impl Catalog {
 
     /// Returns the model with this id, the newest with this name, or the default.
     pub fn find_entry(&self, reference: &str) -> Result<&Arc<CatalogEntry>, Problem> {
-        let (index, reference) = match reference {
-            DEFAULT_REFERENCE => (self.default_index, &*self.default_id),
-            _ => (self.indexes.get(reference).copied(), reference),
+        let reference = match reference {
+            DEFAULT_REFERENCE => &self.default_id,
+            _ => reference,
         };
-        let entry = index.and_then(|index| self.entries.get(index));
-        entry.ok_or_else(|| {
+        self.entries_by_reference.get(reference).ok_or_else(|| {
             let message = message!(
                 "No model has the id or name {model}. GET /models lists them.",
                 model = Quoted(reference)

@@ -17,16 +17,14 @@ use crate::store::{ModelCorruption, ModelRecord, StoreError};
 pub struct CatalogEntry {
     pub id: Arc<str>,
     pub name: Option<Arc<str>>,
-    metadata: Result<ModelMetadata, ModelCorruption>,
-    pub(super) source: ModelSource,
-}
-
-pub struct ModelMetadata {
-    /// `None` for a built-in model.
+    /// `None` for a built-in or corrupt model.
     pub created_at: Option<Timestamp>,
+    /// Empty for a corrupt model.
     pub summary: StoredSummary,
     /// `Some` for a built-in model.
     pub tables_version: Option<String>,
+    corruption: Option<ModelCorruption>,
+    pub(super) source: ModelSource,
 }
 
 pub(super) enum ModelSource {
@@ -50,56 +48,49 @@ impl CatalogEntry {
         Self {
             id: model.id.clone(),
             name: model.name.clone(),
-            metadata: Ok(ModelMetadata {
-                created_at: None,
-                tables_version: Some(context.game.get_tables_version().to_owned()),
-                summary,
-            }),
+            created_at: None,
+            summary,
+            tables_version: Some(context.game.get_tables_version().to_owned()),
+            corruption: None,
             source: ModelSource::BuiltIn(model),
         }
     }
 
     /// Returns the entry, and the JSON of the predictor if `record` has it.
     pub(super) fn from_record(record: ModelRecord) -> (Self, Option<String>) {
-        let mut predictor = None;
-        let metadata = record.payload.and_then(|payload| {
-            let summary =
+        let mut entry = Self::new_stored(record.id, record.name);
+        let predictor = record.payload.and_then(|payload| {
+            entry.summary =
                 serde_json::from_str(&payload.summary).map_err(|_| ModelCorruption::InvalidData)?;
-            predictor = payload.predictor;
-            Ok(ModelMetadata {
-                created_at: Some(payload.created_at),
-                tables_version: None,
-                summary,
-            })
+            entry.created_at = Some(payload.created_at);
+            Ok(payload.predictor)
         });
-        if let Err(corruption) = &metadata {
-            tracing::error!(model = record.id, "a model cannot be read: {corruption}");
+        if let Err(corruption) = predictor {
+            tracing::error!(model = &*entry.id, "a model cannot be read: {corruption}");
+            entry.corruption = Some(corruption);
         }
-        (
-            Self::new_stored(record.id, record.name, metadata),
-            predictor,
-        )
+        (entry, predictor.unwrap_or_default())
     }
 
-    pub(super) fn new_stored(
-        id: String,
-        name: Option<String>,
-        metadata: Result<ModelMetadata, ModelCorruption>,
-    ) -> Self {
+    pub(super) fn new_stored(id: String, name: Option<String>) -> Self {
         static NEXT_CACHE_KEY: AtomicU64 = AtomicU64::new(0);
         let cache_key = NEXT_CACHE_KEY.fetch_add(1, Ordering::Relaxed);
         Self {
             id: id.into(),
             name: name.map(Arc::from),
-            metadata,
+            created_at: None,
+            summary: StoredSummary::default(),
+            tables_version: None,
+            corruption: None,
             source: ModelSource::Stored { cache_key },
         }
     }
 
     /// Fails if the stored model is corrupt.
-    pub fn get_metadata(&self) -> Result<&ModelMetadata, StoreError> {
-        (self.metadata.as_ref())
-            .map_err(|&cause| StoreError::CorruptModel(self.id.to_string(), cause))
+    pub fn check_integrity(&self) -> Result<(), StoreError> {
+        self.corruption.map_or(Ok(()), |cause| {
+            Err(StoreError::CorruptModel(self.id.to_string(), cause))
+        })
     }
 
     pub fn is_built_in(&self) -> bool {
@@ -116,12 +107,5 @@ impl CatalogEntry {
             return Err(Problem::new(Code::ModelIsBuiltIn, message));
         }
         Ok(())
-    }
-
-    pub(super) fn get_sort_key(&self) -> impl Ord + use<> {
-        match &self.metadata {
-            Ok(metadata) => metadata.summary.get_sort_key(),
-            Err(_) => StoredSummary::default().get_sort_key(),
-        }
     }
 }

@@ -14,9 +14,9 @@ mod stored_validation;
 mod transfer;
 
 pub use self::catalog::{Catalog, ModelOrder};
-pub use self::entry::{CatalogEntry, ModelMetadata};
+pub use self::entry::CatalogEntry;
 pub use self::name::{DEFAULT_REFERENCE, ModelName};
-pub use self::operations::{ImportedModel, InsertedModel};
+pub use self::operations::InsertedModel;
 pub use self::predictor::*;
 pub use self::registry::ModelRegistry;
 pub use self::report::ModelDetails;

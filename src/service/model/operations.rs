@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::entry::{CatalogEntry, ModelMetadata};
+use super::entry::CatalogEntry;
 use super::name::{ModelName, generate_id};
 use super::predictor::Predictor;
 use super::registry::ModelRegistry;
@@ -23,13 +23,7 @@ pub struct InsertedModel {
     pub entry: CatalogEntry,
     pub details: ModelDetails,
     /// The id of the default model after the insertion.
-    pub default_id: String,
-}
-
-pub struct ImportedModel {
-    pub model: InsertedModel,
-    /// Whether the model was not stored before.
-    pub is_new: bool,
+    pub default_id: Arc<str>,
 }
 
 impl ModelRegistry {
@@ -56,8 +50,12 @@ impl ModelRegistry {
         Ok(inserted)
     }
 
-    /// Stores `model` under its own id. Fails if a different model has that id.
-    pub async fn import_model(&self, mut model: NewModel) -> Result<ImportedModel, Problem> {
+    /// Stores `model` under its own id, and returns whether it is new. Fails if a different model
+    /// has that id.
+    pub async fn import_model(
+        &self,
+        mut model: NewModel,
+    ) -> Result<(InsertedModel, bool), Problem> {
         let is_new = match self.store_model(&model, DefaultPolicy::Keep).await {
             Ok(()) => true,
             Err(StoreError::AlreadyExists(id)) => {
@@ -78,8 +76,7 @@ impl ModelRegistry {
             }
             Err(error) => return Err(error.into()),
         };
-        let model = self.describe_insertion(model, DefaultPolicy::Keep);
-        Ok(ImportedModel { model, is_new })
+        Ok((self.describe_insertion(model, DefaultPolicy::Keep), is_new))
     }
 
     /// Returns the JSON document that [`NewModel::parse_document`] reads.
@@ -148,7 +145,7 @@ impl ModelRegistry {
             return Err(Problem::new(Code::WrongTarget, message));
         }
         let (game, catalog) = (&self.context.game, self.get_catalog());
-        let Some(previous) = catalog.get_default_model() else {
+        let Some(previous) = &catalog.default_model else {
             return Ok(None);
         };
         let previous_names = previous
@@ -172,17 +169,15 @@ impl ModelRegistry {
             trained,
             serialized,
         } = model;
-        let metadata = ModelMetadata {
-            created_at: Some(serialized.created_at),
-            summary: trained.summary,
-            tables_version: None,
-        };
+        let mut entry = CatalogEntry::new_stored(serialized.id, serialized.name);
+        entry.created_at = Some(serialized.created_at);
+        entry.summary = trained.summary;
         InsertedModel {
             default_id: match policy {
-                DefaultPolicy::Replace => serialized.id.clone(),
-                DefaultPolicy::Keep => self.get_catalog().get_default_id().to_owned(),
+                DefaultPolicy::Replace => entry.id.clone(),
+                DefaultPolicy::Keep => self.get_catalog().default_id.clone(),
             },
-            entry: CatalogEntry::new_stored(serialized.id, serialized.name, Ok(metadata)),
+            entry,
             details: ModelDetails::new(&trained.predictor, trained.report),
         }
     }

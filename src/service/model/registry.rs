@@ -29,6 +29,8 @@ pub struct ModelRegistry {
     game_model: Arc<Model>,
     catalog: ArcSwap<Catalog>,
     cache: Arc<ModelCache>,
+    /// One load at a time, so that misses cannot occupy every database connection or core.
+    load_lock: Arc<Mutex<()>>,
     /// The catalog's revision, and the start time of the query that returned it.
     last_refresh: Mutex<Option<(Revision, Instant)>>,
 }
@@ -45,6 +47,7 @@ impl ModelRegistry {
             game_model,
             cache: Arc::new(ModelCache::new(context.clone())),
             context,
+            load_lock: Arc::default(),
             last_refresh: Mutex::default(),
         };
         registry.refresh_catalog().await?;
@@ -80,16 +83,26 @@ impl ModelRegistry {
         &self,
         entry: &Arc<CatalogEntry>,
     ) -> Result<Arc<Model>, Problem> {
-        if let Some(model) = self.get_resident_model(&self.get_catalog(), entry) {
+        if let Some(model) = self.get_resident_model(entry) {
             return Ok(model);
         }
-        Ok(self.cache.queue_load(entry, &self.store).await?)
+        let lock = timeout(
+            self.context.limits.database_seconds.to_duration(),
+            self.load_lock.clone().lock_owned(),
+        );
+        let guard = lock.await.map_err(StoreError::from)?;
+        Ok(self
+            .cache
+            .load_model(entry, &self.store, Some(guard))
+            .await?)
     }
 
-    fn get_resident_model(&self, catalog: &Catalog, entry: &CatalogEntry) -> Option<Arc<Model>> {
+    fn get_resident_model(&self, entry: &CatalogEntry) -> Option<Arc<Model>> {
+        let catalog = self.get_catalog();
         // Each entry has its own allocation of its id.
         let default = catalog
-            .get_default_model()
+            .default_model
+            .as_ref()
             .filter(|model| Arc::ptr_eq(&model.id, &entry.id));
         default.cloned().or_else(|| self.cache.get_model(entry))
     }
@@ -133,12 +146,11 @@ impl ModelRegistry {
             let (old, cache) = (self.catalog.load_full(), self.cache.clone());
             let fallback_id = self.game_model.id.clone();
             let apply = move || apply_changes(changes, &old, &cache, fallback_id);
-            let catalog = tokio::task::spawn_blocking(apply)
+            let mut catalog = tokio::task::spawn_blocking(apply)
                 .await
                 .map_err(std::io::Error::from)?;
-            let default_model = self.load_default_model(&catalog).await?;
-            self.catalog
-                .store(Arc::new(catalog.with_default_model(default_model)));
+            catalog.default_model = self.load_default_model(&catalog).await?;
+            self.catalog.store(Arc::new(catalog));
         }
         *last_refresh = Some((revision, queried_at));
         Ok(())
@@ -149,7 +161,7 @@ impl ModelRegistry {
         let Ok(entry) = next.find_entry(DEFAULT_REFERENCE) else {
             return Ok(None);
         };
-        if let Some(model) = self.get_resident_model(&self.get_catalog(), entry) {
+        if let Some(model) = self.get_resident_model(entry) {
             return Ok(Some(model));
         }
         match self.cache.load_model(entry, &self.store, None).await {

@@ -1,13 +1,12 @@
 //! Parses an inference request: a JSON object, followed by its binary tensors.
 
 use axum::http::{HeaderName, HeaderValue};
-use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::output::{Output, OutputTensor};
-use super::tensor::{BoundedArray, DataType, decode_binary, decode_json};
+use super::tensor::{DataType, decode_binary, decode_json, deserialize_array};
 use crate::dataset::ColumnData;
 use crate::http::extract::format::parse_json;
 use crate::problem::message::{Count, Message, Quoted, message, truncate_text};
@@ -59,20 +58,10 @@ struct Parameters {
     binary_data_size: Option<usize>,
 }
 
-/// `null` is an empty list: some clients send it for an omitted key.
 fn deserialize_list<'a, D: Deserializer<'a>, T: Deserialize<'a>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(bound = "T: Deserialize<'de>")]
-    struct List<T>(#[serde(deserialize_with = "deserialize_bounded")] Vec<T>);
-
-    fn deserialize_bounded<'a, D: Deserializer<'a>, T: Deserialize<'a>>(
-        deserializer: D,
-    ) -> Result<Vec<T>, D::Error> {
-        BoundedArray::new(MAX_LIST_LENGTH, |item: T| item).deserialize(deserializer)
-    }
-    Ok(Option::deserialize(deserializer)?.map_or_default(|List(items)| items))
+    deserialize_array(deserializer, MAX_LIST_LENGTH)
 }
 
 /// Returns the request's JSON, and its binary data.

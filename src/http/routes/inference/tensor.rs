@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Formatter};
 use std::marker::PhantomData;
 
-use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::ColumnData;
@@ -66,11 +66,15 @@ fn decode_array<'a, T: Deserialize<'a>, U>(
 ) -> serde_json::Result<Vec<U>> {
     let deserializer = &mut serde_json::Deserializer::from_str(json);
     let elements = json.strip_prefix('[').unwrap_or_default();
-    if elements.trim_ascii_start().starts_with('[') {
-        BoundedArray::new(max_count, |[element]: [T; 1]| convert(element)).deserialize(deserializer)
+    Ok(if elements.trim_ascii_start().starts_with('[') {
+        let rows = deserialize_array::<_, [T; 1]>(deserializer, max_count)?;
+        rows.into_iter().flatten().map(convert).collect()
     } else {
-        BoundedArray::new(max_count, convert).deserialize(deserializer)
-    }
+        deserialize_array(deserializer, max_count)?
+            .into_iter()
+            .map(convert)
+            .collect()
+    })
 }
 
 /// Decodes little-endian elements. Returns `None` unless `bytes` has exactly `count` of them.
@@ -124,45 +128,41 @@ fn decode_texts(mut bytes: &[u8], count: usize) -> Option<ColumnData<'_>> {
     bytes.is_empty().then_some(ColumnData::Texts(texts))
 }
 
-/// Deserializes an array without allocating for more than `max_count` elements.
-pub(super) struct BoundedArray<T, F> {
+/// Deserializes an array without allocating for more than `max_count` elements. `null` is an empty
+/// array: some clients send it for an omitted key.
+pub(super) fn deserialize_array<'a, D: Deserializer<'a>, T: Deserialize<'a>>(
+    deserializer: D,
     max_count: usize,
-    convert: F,
+) -> Result<Vec<T>, D::Error> {
+    deserializer.deserialize_any(ArrayVisitor {
+        max_count,
+        element: PhantomData,
+    })
+}
+
+struct ArrayVisitor<T> {
+    max_count: usize,
     element: PhantomData<T>,
 }
 
-impl<T, F> BoundedArray<T, F> {
-    pub fn new(max_count: usize, convert: F) -> Self {
-        Self {
-            max_count,
-            convert,
-            element: PhantomData,
-        }
-    }
-}
-
-impl<'a, T: Deserialize<'a>, U, F: Fn(T) -> U> DeserializeSeed<'a> for BoundedArray<T, F> {
-    type Value = Vec<U>;
-
-    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Vec<U>, D::Error> {
-        deserializer.deserialize_seq(self)
-    }
-}
-
-impl<'a, T: Deserialize<'a>, U, F: Fn(T) -> U> Visitor<'a> for BoundedArray<T, F> {
-    type Value = Vec<U>;
+impl<'a, T: Deserialize<'a>> Visitor<'a> for ArrayVisitor<T> {
+    type Value = Vec<T>;
 
     fn expecting(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "an array of at most {} elements", self.max_count)
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut array: A) -> Result<Vec<U>, A::Error> {
+    fn visit_unit<E>(self) -> Result<Vec<T>, E> {
+        Ok(Vec::new())
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut array: A) -> Result<Vec<T>, A::Error> {
         let mut elements = Vec::new();
         while let Some(element) = array.next_element()? {
             if elements.len() == self.max_count {
                 return Err(de::Error::invalid_length(self.max_count + 1, &self));
             }
-            elements.push((self.convert)(element));
+            elements.push(element);
         }
         Ok(elements)
     }
