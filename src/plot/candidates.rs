@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::draw::text::{format_label, format_number, sanitize_text};
-use super::draw::{Axis, Figure, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle};
+use super::draw::{Axis, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle, render_figure};
 use super::error::PlotError;
 use super::sample::sample_evenly;
 
@@ -92,7 +92,8 @@ pub(super) fn plot_presets(
     let x = Axis::new_categorical("preset (number of weights)", labels);
     let points: Vec<_> = (0..).map(f64::from).zip(presets).collect();
     let title = format!("Error in {target} by complexity");
-    Ok(draw_errors(&title, x, &points, best).into_svg(&caption))
+    let (legend, panel) = draw_errors(x, &points, best);
+    Ok(render_figure(&title, &legend, [panel], &caption))
 }
 
 pub(super) fn plot_lambdas(
@@ -120,16 +121,16 @@ pub(super) fn plot_lambdas(
     }
     let x = Axis::new_logarithmic("λ", points.iter().map(|(lambda, _)| *lambda));
     let title = format!("Error in {target} by λ");
-    Ok(draw_errors(&title, x, &points, best).into_svg(&caption))
+    let (legend, panel) = draw_errors(x, &points, best);
+    Ok(render_figure(&title, &legend, [panel], &caption))
 }
 
 /// Draws one line for each kind of error, and highlights `best`. `candidates` have their x values.
 fn draw_errors(
-    title: &str,
     x: Axis,
     candidates: &[(f64, &CandidateErrors)],
     best: &CandidateErrors,
-) -> Figure {
+) -> (Vec<(LegendSymbol, String)>, Panel) {
     let best_label = match x.get_categories() {
         [] => format!("λ = {}", format_number(best.lambda)),
         _ => format_label(&best.preset),
@@ -163,5 +164,5 @@ fn draw_errors(
         LegendSymbol::Highlight(HIGHLIGHT_COLOR),
         format!("{status}: {best_label}"),
     ));
-    Figure::new(title, &legend).with_panel(panel)
+    (legend, panel)
 }

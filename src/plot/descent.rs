@@ -2,7 +2,8 @@
 
 use super::draw::text::{format_count, format_label, format_number};
 use super::draw::{
-    Axis, BLACK, Extent, Figure, LegendSymbol, Marker, Panel, SERIES_MARKERS, Shape, StrokeStyle,
+    Axis, BLACK, Extent, LegendSymbol, Marker, Panel, SERIES_MARKERS, Shape, StrokeStyle,
+    render_figure,
 };
 use super::error::PlotError;
 use super::quadratic_loss::QuadraticLoss;
@@ -33,12 +34,11 @@ pub(super) fn plot_descent(descent: &DescentReport, target: &str) -> Result<Stri
         legend.push((LegendSymbol::Line(MIN_LOSS_STROKE), "lowest loss"));
         legend.push((LegendSymbol::Marker(MINIMUM_MARKER), "minimum"));
     }
-    let mut figure = Figure::new(&format!("Descent of the loss in {target}"), &legend)
-        .with_panel(build_loss_panel(&trace, min_loss));
+    let mut panels = vec![build_loss_panel(&trace, min_loss)];
     let mut caption = describe_result(descent, last.loss, min_loss);
     if let Some(surface) = &descent.surface {
         let (panel, levels) = build_contour_panel(&trace, surface, loss.as_ref());
-        figure = figure.with_panel(panel);
+        panels.push(panel);
         if let [outer, .., inner] = levels[..] {
             let [outer, inner] = [outer, inner].map(format_number);
             caption += &format!(
@@ -47,7 +47,8 @@ pub(super) fn plot_descent(descent: &DescentReport, target: &str) -> Result<Stri
             );
         }
     }
-    Ok(figure.into_svg(&caption))
+    let title = format!("Descent of the loss in {target}");
+    Ok(render_figure(&title, &legend, panels, &caption))
 }
 
 fn describe_result(descent: &DescentReport, loss: f64, min_loss: Option<f64>) -> String {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::draw::text::format_label;
-use super::draw::{Axis, BLACK, Extent, Figure, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle};
+use super::draw::{BLACK, Extent, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle, render_figure};
 use super::error::PlotError;
 use super::sample::{Sample, SampleColumn};
 use crate::regression::{PredictionInterval, RegressionModel};
@@ -16,8 +16,9 @@ const LINE_WIDTH: f64 = 1.3;
 
 /// One group's predictions as a function of the input on the x axis.
 struct Curve {
-    /// `Some` if the group's rows are in one series, and the sample has other rows.
-    series: Option<usize>,
+    /// That of the group's series if it has only one, and the sample has other rows.
+    color: &'static str,
+    is_background: bool,
     estimates: Vec<(f64, PredictionInterval)>,
 }
 
@@ -26,13 +27,13 @@ pub(super) struct InputColumns<'a> {
     columns: Vec<&'a SampleColumn>,
     /// The index of the input on the x axis.
     x_index: usize,
+    x_name: String,
 }
 
-/// Returns the columns of the inputs, and the name of the one on the x axis.
 pub(super) fn select_columns<'a>(
     model: Option<&RegressionModel>,
     sample: &'a Sample,
-) -> Result<(InputColumns<'a>, String), PlotError> {
+) -> Result<InputColumns<'a>, PlotError> {
     let formula_inputs = [PREFERRED_INPUT.to_owned()];
     let inputs = model.map_or(&formula_inputs[..], RegressionModel::inputs);
     let x_index = (inputs.iter().position(|name| name == PREFERRED_INPUT)).unwrap_or(0);
@@ -40,7 +41,11 @@ pub(super) fn select_columns<'a>(
     let columns: Option<Vec<_>> = inputs.iter().map(|name| sample.find_column(name)).collect();
     let columns = columns.filter(|_| sample.count_rows() > 0);
     let columns = columns.ok_or(PlotError::NoSample)?;
-    Ok((InputColumns { columns, x_index }, x_name))
+    Ok(InputColumns {
+        columns,
+        x_index,
+        x_name,
+    })
 }
 
 /// Without a `model`, each curve connects the fitted values of one group's rows.
@@ -49,7 +54,8 @@ pub(super) fn plot_fit(
     sample: &Sample,
     target: &str,
 ) -> Result<String, PlotError> {
-    let (inputs, x_name) = select_columns(model, sample)?;
+    let inputs = select_columns(model, sample)?;
+    let (x_column, x_name) = (inputs.columns[inputs.x_index], &inputs.x_name);
     let row_count = sample.count_rows();
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (row, &group) in sample.groups.iter().enumerate().take(row_count) {
@@ -61,39 +67,37 @@ pub(super) fn plot_fit(
         .map(|rows| Curve::new(model, sample, rows, &inputs))
         .collect();
 
-    let get_point = |row| [inputs.get_x(), &sample.actual].map(|column| column.get_value(row));
-    let [x, y] = compute_extents(&(0..row_count).map(get_point).collect::<Vec<_>>(), &curves);
-    let mut panel = Panel::new(
-        Axis::new_linear(&x_name, x),
-        Axis::new_linear(target, y),
-        270.0,
-    );
+    let get_point = |row| [x_column, &sample.actual].map(|column| column.get_value(row));
+    // The axes span the rows, and the curves and bands within 20% of them.
+    let y_limits = Extent::from_values((0..row_count).map(|row| sample.actual.get_value(row)))
+        .map(|ys| ys.with_padding(0.2));
+    let visible: Vec<_> = (curves.iter())
+        .flat_map(|curve| curve.trace_line(0.0).chain(curve.trace_band()))
+        .filter(|[_, y]| y_limits.is_some_and(|limits| limits.contains_value(*y)))
+        .chain((0..row_count).map(get_point))
+        .collect();
+    let mut panel = Panel::from_points([x_name, target], &visible, 270.0);
 
     let mut legend = sample.build_legend();
     legend.push((
         LegendSymbol::Line(StrokeStyle::new(BLACK, LINE_WIDTH)),
         "fit".to_owned(),
     ));
-    let get_color =
-        |curve: &Curve| (curve.series).map_or(BLACK, |series| sample.get_marker(series).color);
+
     let coverage = (100.0 * model.map_or(0.0, RegressionModel::coverage)).floor();
     if curves.len() <= SERIES_MARKERS.len() && coverage > 0.0 {
         legend.push((LegendSymbol::Area(BLACK), format!("{coverage}% interval")));
         for curve in &curves {
-            panel.add_area(get_color(curve), curve.trace_band());
+            panel.add_area(curve.color, curve.trace_band());
         }
     }
-    let is_background = |curve: &&Curve| curve.series.is_some_and(|s| sample.is_background(s));
-    for curve in curves.iter().filter(is_background) {
-        panel.add_line(
-            StrokeStyle::new(get_color(curve), 0.3),
-            curve.trace_line(0.0),
-        );
+    for curve in curves.iter().filter(|curve| curve.is_background) {
+        panel.add_line(StrokeStyle::new(curve.color, 0.3), curve.trace_line(0.0));
     }
     sample.draw_rows(&mut panel, get_point);
-    for curve in curves.iter().filter(|curve| !is_background(curve)) {
+    for curve in curves.iter().filter(|curve| !curve.is_background) {
         panel.add_line(
-            StrokeStyle::new(get_color(curve), LINE_WIDTH),
+            StrokeStyle::new(curve.color, LINE_WIDTH),
             curve.trace_line(0.0),
         );
     }
@@ -111,20 +115,8 @@ pub(super) fn plot_fit(
              that curve's rows."
         );
     }
-    let figure = Figure::new(&format!("Fit of {target} against {x_name}"), &legend);
-    Ok(figure.with_panel(panel).into_svg(&caption))
-}
-
-/// Returns the x and y ranges of the points, and of the curves and bands within 20% of them.
-fn compute_extents(points: &[[f64; 2]], curves: &[Curve]) -> [Option<Extent>; 2] {
-    let y_limits =
-        Extent::from_values(points.iter().map(|[_, y]| *y)).map(|ys| ys.with_padding(0.2));
-    let visible: Vec<_> = (curves.iter())
-        .flat_map(|curve| curve.trace_line(0.0).chain(curve.trace_band()))
-        .filter(|[_, y]| y_limits.is_some_and(|limits| limits.contains_value(*y)))
-        .chain(points.iter().copied())
-        .collect();
-    [0, 1].map(|axis| Extent::from_values(visible.iter().map(|point| point[axis])))
+    let title = format!("Fit of {target} against {x_name}");
+    Ok(render_figure(&title, &legend, [panel], &caption))
 }
 
 /// Evaluates `model` over the range of its input `x_index` in the group of `rows`.
@@ -132,7 +124,9 @@ fn evaluate_curve(
     model: &RegressionModel,
     group: usize,
     rows: &[usize],
-    InputColumns { columns, x_index }: &InputColumns<'_>,
+    InputColumns {
+        columns, x_index, ..
+    }: &InputColumns<'_>,
 ) -> Vec<(f64, PredictionInterval)> {
     let trends: Vec<_> = (columns.iter())
         .map(|column| fit_trend(rows, columns[*x_index], column))
@@ -166,12 +160,6 @@ fn list_fitted_values(
     points
 }
 
-impl InputColumns<'_> {
-    fn get_x(&self) -> &SampleColumn {
-        self.columns[self.x_index]
-    }
-}
-
 impl Curve {
     /// `rows` are the sample's rows of one group, and must not be empty.
     fn new(
@@ -181,12 +169,18 @@ impl Curve {
         inputs: &InputColumns<'_>,
     ) -> Self {
         let series = sample.get_series(rows[0]);
-        let is_one_series = rows.iter().all(|&row| sample.get_series(row) == series);
+        let has_series_color = rows.len() < sample.count_rows()
+            && rows.iter().all(|&row| sample.get_series(row) == series);
         Self {
-            series: (is_one_series && rows.len() < sample.count_rows()).then_some(series),
+            color: if has_series_color {
+                sample.get_marker(series).color
+            } else {
+                BLACK
+            },
+            is_background: has_series_color && sample.is_background(series),
             estimates: match model {
                 Some(model) => evaluate_curve(model, sample.groups[rows[0]], rows, inputs),
-                None => list_fitted_values(sample, rows, inputs.get_x()),
+                None => list_fitted_values(sample, rows, inputs.columns[inputs.x_index]),
             },
         }
     }

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::draw::{
-    Axis, DARK_GREY, Extent, Figure, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle,
-};
+use super::draw::{DARK_GREY, LegendSymbol, Panel, SERIES_MARKERS, StrokeStyle, render_figure};
 
 const MAX_BINS: usize = 128;
 const LEARNED_COLOR: &str = SERIES_MARKERS[0].color;
@@ -31,14 +29,18 @@ pub(super) fn plot_prior(prior: &PriorHistograms) -> String {
         (LegendSymbol::Line(LEARNED_STROKE), "learned"),
         (LegendSymbol::Line(INITIAL_STROKE), "default"),
     ];
-    Figure::new("Prior over levels and IVs", &legend)
-        .with_panel(build_panel("level", &prior.levels))
-        .with_panel(build_panel("sum of the three IVs", &prior.iv_sums))
-        .into_svg(
-            "The share of Pokémon at each level and IV sum, estimated from the training rows. A \
+    let panels = [
+        build_panel("level", &prior.levels),
+        build_panel("sum of the three IVs", &prior.iv_sums),
+    ];
+    render_figure(
+        "Prior over levels and IVs",
+        &legend,
+        panels,
+        "The share of Pokémon at each level and IV sum, estimated from the training rows. A \
              half level counts with the whole level below it. The prior moves a prediction within \
              its range, and never changes the range.",
-        )
+    )
 }
 
 /// Draws a histogram with one bar for each integer part of a value.
@@ -59,13 +61,8 @@ fn build_panel(title: &str, bins: &[PriorBin]) -> Panel {
         trace_outline(|bin| bin.initial),
         trace_outline(|bin| bin.learned),
     );
-    let [x, y] = [0, 1]
-        .map(|axis| Extent::from_values(initial.iter().chain(&learned).map(|point| point[axis])));
-    let mut panel = Panel::new(
-        Axis::new_linear(title, x),
-        Axis::new_linear("share (%)", y),
-        130.0,
-    );
+    let points = [initial.as_slice(), &learned].concat();
+    let mut panel = Panel::from_points([title, "share (%)"], &points, 130.0);
     panel.add_area(LEARNED_COLOR, learned.iter().copied());
     panel.add_line(INITIAL_STROKE, initial);
     panel.add_line(LEARNED_STROKE, learned);

@@ -1,7 +1,7 @@
 //! Plots the residuals against the prediction and against each stored column.
 
 use super::draw::text::format_label;
-use super::draw::{Axis, DARK_GREY, Extent, Figure, Panel, StrokeStyle};
+use super::draw::{Axis, DARK_GREY, Extent, Panel, StrokeStyle, render_figure};
 use super::error::PlotError;
 use super::sample::{Sample, SampleColumn};
 
@@ -35,6 +35,11 @@ pub(super) fn plot_residuals(sample: &Sample, target: &str) -> Result<String, Pl
     if column_count > MAX_COLUMNS {
         caption += &format!(" Only the first {MAX_COLUMNS} of {column_count} columns are drawn.");
     }
-    let figure = Figure::new(&format!("Residuals of {target}"), &sample.build_legend());
-    Ok(panels.fold(figure, Figure::with_panel).into_svg(&caption))
+    let title = format!("Residuals of {target}");
+    Ok(render_figure(
+        &title,
+        &sample.build_legend(),
+        panels,
+        &caption,
+    ))
 }

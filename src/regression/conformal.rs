@@ -76,10 +76,7 @@ impl Calibration {
                 error_model,
             )
         });
-        let best = scored
-            .collect::<Vec<_>>()
-            .into_iter()
-            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let best = scored.min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, error_model)) = best.filter(|_| count > 0) else {
             return Self::zero_width(groups);
         };

@@ -31,7 +31,6 @@ pub struct LambdaResult {
     /// `None` if every group has a single distinct row.
     pub validation: Option<RegressionMetrics>,
     solution: Solution,
-    descent: Option<DescentReport>,
 }
 
 /// A spec, fitted with each of its λ values. Owns a sorted copy of the rows.
@@ -39,11 +38,11 @@ pub struct GridSearch<'a> {
     spec: Spec,
     partition: FoldPartition<'a>,
     basis: Basis,
-    iterations: Option<u64>,
     active_terms: Vec<ActiveTerms>,
     redundant_terms: Vec<(Option<usize>, usize)>,
     results: Vec<LambdaResult>,
-    failures: Vec<(f64, FitError)>,
+    /// The λ values for which the solver diverged or overflowed.
+    pub failures: Vec<(f64, FitError)>,
     best_index: usize,
 }
 
@@ -65,14 +64,12 @@ pub struct FitSummary {
     pub validated_row_count: usize,
     /// Rows that were held out together with the row that they duplicate.
     pub duplicate_rows: Vec<usize>,
-    /// The λ values for which the solver diverged or overflowed.
-    pub failed_lambdas: Vec<(f64, FitError)>,
 }
 
 impl LambdaResult {
     fn new(
         lambda: f64,
-        (solution, descent): (Solution, Option<DescentReport>),
+        solution: Solution,
         [train, validation]: [MetricsAccumulator; 2],
     ) -> Result<Self, FitError> {
         let is_finite = solution.raw.iter().all(|weight| weight.is_finite())
@@ -85,7 +82,6 @@ impl LambdaResult {
                 .ok_or(FitError::Overflow)?,
             validation: validation.compute_metrics(),
             solution,
-            descent,
         })
     }
 }
@@ -100,12 +96,12 @@ impl<'a> GridSearch<'a> {
         data: &TrainingData<'_>,
         cancelled: &'a AtomicBool,
     ) -> Result<Self, FitError> {
-        let ValidatedSpec { spec, terms, .. } = validated;
+        let (mut spec, terms) = (validated.spec.clone(), &validated.terms);
         let partition = FoldPartition::new(data, cancelled);
         check_size(validated, &partition)?;
-        let iterations = (spec.solver.descent_settings())
-            .map(|settings| resolve_iterations(validated, settings, &partition))
-            .transpose()?;
+        if let Some(settings) = spec.solver.descent_settings_mut() {
+            settings.iterations = Some(resolve_iterations(validated, settings, &partition)?);
+        }
         let basis = Basis::new(terms, &partition)?;
         let statistics = AdaptiveStatistics::new(&partition, &basis)?;
         let active_terms = statistics.run_with_fallback(
@@ -117,16 +113,16 @@ impl<'a> GridSearch<'a> {
 
         let row_count = partition.row_count();
         let min_rows = terms.shared_power_range().len() + usize::from(terms.intercept);
-        let (mut lambdas, mut solved, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut lambdas, mut solutions, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for &lambda in validated
             .lambdas
             .iter()
             .filter(|&&lambda| lambda > 0.0 || row_count >= min_rows)
         {
-            match solve_lambda(&statistics, &spec.solver, lambda, iterations) {
+            match solve_lambda(&statistics, &spec.solver, lambda) {
                 Ok(solution) => {
                     lambdas.push(lambda);
-                    solved.push(solution);
+                    solutions.push(solution);
                 }
                 Err(error @ (FitError::Diverged { .. } | FitError::Overflow)) => {
                     failures.push((lambda, error))
@@ -135,14 +131,13 @@ impl<'a> GridSearch<'a> {
             }
         }
         drop(statistics);
-        let solutions: Vec<_> = solved.iter().map(|(solution, _)| solution).collect();
         let accumulators = RowScorer {
             partition: &partition,
             basis: &basis,
         }
         .accumulate_metrics(&solutions)?;
-        let results = (lambdas.into_iter().zip(solved).zip(accumulators))
-            .map(|((lambda, solved), metrics)| LambdaResult::new(lambda, solved, metrics))
+        let results = (lambdas.into_iter().zip(solutions).zip(accumulators))
+            .map(|((lambda, solution), metrics)| LambdaResult::new(lambda, solution, metrics))
             .collect::<Result<Vec<_>, _>>()?;
         let get_mae = |&index: &usize| {
             results[index]
@@ -159,10 +154,9 @@ impl<'a> GridSearch<'a> {
                 },
             })?;
         Ok(Self {
-            spec: spec.clone(),
+            spec,
             partition,
             basis,
-            iterations,
             active_terms,
             redundant_terms,
             results,
@@ -184,20 +178,18 @@ impl<'a> GridSearch<'a> {
         &self.results[self.best_index]
     }
 
-    fn weight_count(&self) -> usize {
-        self.count_group_weights().sum::<usize>() + self.basis.terms.shared_power_range().len()
-    }
-
-    fn count_group_weights(&self) -> impl Iterator<Item = usize> {
-        let term_count = self.basis.terms.group_term_count;
-        (self.active_terms.iter()).map(move |active| active.filter_active(0..term_count).count())
-    }
-
     /// Returns what model selection compares of the best result.
     pub fn score_candidate(&self) -> CandidateScore {
         let FoldPartition { groups, target, .. } = &self.partition;
-        let interpolating =
-            (self.count_group_weights().zip(groups)).filter(|&(weight_count, group)| {
+        let terms = &self.basis.terms;
+        let weight_counts = self
+            .active_terms
+            .iter()
+            .map(|active| active.filter_active(0..terms.group_term_count).count());
+        let interpolating = weight_counts
+            .clone()
+            .zip(groups)
+            .filter(|&(weight_count, group)| {
                 weight_count > 1 && group.distinct_count <= weight_count
             });
         CandidateScore {
@@ -205,7 +197,7 @@ impl<'a> GridSearch<'a> {
             validation_mae: self.best_result().validation.map(|metrics| metrics.mae),
             unvalidated_fraction: 1.0
                 - self.partition.count_validated_rows() as f64 / target.len() as f64,
-            weight_count: self.weight_count(),
+            weight_count: weight_counts.sum::<usize>() + terms.shared_power_range().len(),
             max_abs_target: target.iter().fold(0.0, |max, y| y.abs().max(max)),
         }
     }
@@ -249,24 +241,24 @@ impl<'a> GridSearch<'a> {
             detector.is_outlier(group, actual, held_out)
         })?;
 
+        let descent = best.solution.descent.clone();
         let mut spec = self.spec.clone();
         spec.lambda = Lambda::Fixed(best.lambda);
         if let Some(settings) = spec.solver.descent_settings_mut() {
-            settings.learning_rate = best.descent.as_ref().map(|descent| descent.learning_rate);
-            settings.iterations = self.iterations;
+            settings.learning_rate = descent.as_ref().map(|descent| descent.learning_rate);
         }
         Ok(FitSummary {
             model: self.build_model(best, &calibration),
             spec,
             coefficients: list_coefficients(terms, active_terms, &best.solution.raw),
-            descent: best.descent.clone(),
+            descent,
             reduced_groups: list_reduced_groups(terms, active_terms, partition),
             redundant_terms: (self.redundant_terms.iter())
                 .map(|&(group, term)| (group, terms.format_name(term)))
                 .collect(),
             outliers: rank_outliers(outliers, partition.row_count()),
             sample,
-            failed_lambdas: self.failures.clone(),
+
             validated_row_count: partition.count_validated_rows(),
             duplicate_rows: (partition.duplicates.iter())
                 .map(|&position| partition.source_rows[position] as usize)

@@ -185,18 +185,14 @@ impl RegressionModel {
         self.coverage
     }
 
-    /// Returns the point prediction, or `None` if `group` or an input does not exist.
-    pub(super) fn predict_value(&self, group: usize, inputs: &[f64]) -> Option<f64> {
-        let group_model = self.groups.get(group)?;
-        self.iter_polynomials(group_model)
-            .try_fold(group_model.constant, |sum, c| {
-                Some(sum + c.evaluate(inputs)?)
-            })
-    }
-
     /// Returns `None` if `group` or an input does not exist, or if the result overflows.
     pub fn predict_interval(&self, group: usize, inputs: &[f64]) -> Option<PredictionInterval> {
-        let (group_model, value) = (self.groups.get(group)?, self.predict_value(group, inputs)?);
+        let group_model = self.groups.get(group)?;
+        let value = self
+            .iter_polynomials(group_model)
+            .try_fold(group_model.constant, |sum, polynomial| {
+                Some(sum + polynomial.evaluate(inputs)?)
+            })?;
         let growth = self.growth.evaluate(value);
         let extrapolation = |polynomial: &FittedPolynomial| {
             polynomial.compute_extrapolation_variance(inputs, |ratio| match polynomial.degree() {

@@ -30,7 +30,7 @@ impl RowScorer<'_> {
     /// Returns the training and validation accumulators of each solution, from one pass.
     pub fn accumulate_metrics(
         &self,
-        solutions: &[&Solution],
+        solutions: &[Solution],
     ) -> Result<Vec<[MetricsAccumulator; 2]>, FitError> {
         let zero = || vec![[MetricsAccumulator::default(); 2]; solutions.len()];
         let merge = |mut total: Vec<[MetricsAccumulator; 2]>,

@@ -11,74 +11,66 @@ use super::text::{FONT_SIZE, draw_text, estimate_width, wrap_text};
 const LINE_HEIGHT: f64 = 1.4 * FONT_SIZE;
 const FONT_FAMILY: &str = "Helvetica, Arial, 'Liberation Sans', Roboto, sans-serif";
 
-pub struct Figure {
-    title: String,
-    content: Group,
-    /// The y coordinate of the bottom of `content`.
-    bottom: f64,
+/// Returns the SVG document.
+pub fn render_figure(
+    title: &str,
+    legend: &[(LegendSymbol, impl AsRef<str>)],
+    panels: impl IntoIterator<Item = Panel>,
+    caption: &str,
+) -> String {
+    // The y coordinate of the bottom of `content`.
+    let mut bottom = MARGIN / 2.0;
+    let mut content =
+        Group::new().add(draw_paragraph(title, 15.0, &mut bottom).set("font-weight", "bold"));
+    bottom += 3.0;
+    let mut x = FIGURE_WIDTH;
+    for (symbol, label) in legend {
+        let (label, indent) = (label.as_ref(), LegendSymbol::WIDTH + 3.0);
+        let width = indent + estimate_width(label);
+        if x + width > FIGURE_WIDTH - MARGIN {
+            x = MARGIN;
+            bottom += LINE_HEIGHT;
+        }
+        let center = [x + LegendSymbol::WIDTH / 2.0, bottom - 0.35 * FONT_SIZE];
+        content.append(
+            symbol
+                .draw_at(center)
+                .add(draw_text(label, [x + indent, bottom])),
+        );
+        x += width + 0.7 * FONT_SIZE;
+    }
+    for panel in panels {
+        bottom += 14.0;
+        let (group, height) = panel.into_group(bottom);
+        content.append(group);
+        bottom += height;
+    }
+    bottom += 8.0;
+    content.append(draw_paragraph(caption, 12.0, &mut bottom).set("fill", DARK_GREY));
+    let height = (bottom + MARGIN + 2.0).ceil();
+    let background = Rectangle::new()
+        .set("width", FIGURE_WIDTH)
+        .set("height", height);
+    Document::new()
+        .set("viewBox", (0, 0, FIGURE_WIDTH, height))
+        .set("role", "img")
+        .set("font-family", FONT_FAMILY)
+        .set("font-size", FONT_SIZE)
+        .set("fill", BLACK)
+        .set("stroke-linejoin", "round")
+        .add(Title::new(title))
+        .add(Description::new().add(svg::node::Text::new(caption)))
+        .add(background.set("fill", WHITE))
+        .add(content)
+        .to_string()
 }
 
-impl Figure {
-    pub fn new(title: &str, legend: &[(LegendSymbol, impl AsRef<str>)]) -> Self {
-        let mut figure = Self {
-            title: title.to_owned(),
-            content: Group::new(),
-            bottom: MARGIN / 2.0,
-        };
-        figure.add_paragraph(title, 15.0, Group::new().set("font-weight", "bold"));
-        figure.bottom += 3.0;
-        let mut x = FIGURE_WIDTH;
-        for (symbol, label) in legend {
-            let (label, indent) = (label.as_ref(), LegendSymbol::WIDTH + 3.0);
-            let width = indent + estimate_width(label);
-            if x + width > FIGURE_WIDTH - MARGIN {
-                (x, figure.bottom) = (MARGIN, figure.bottom + LINE_HEIGHT);
-            }
-            let center = [
-                x + LegendSymbol::WIDTH / 2.0,
-                figure.bottom - 0.35 * FONT_SIZE,
-            ];
-            let label = draw_text(label, [x + indent, figure.bottom]);
-            figure.content.append(symbol.draw_at(center).add(label));
-            x += width + 0.7 * FONT_SIZE;
-        }
-        figure
+/// Draws `text` below `bottom`, and advances `bottom` to its last baseline.
+fn draw_paragraph(text: &str, font_size: f64, bottom: &mut f64) -> Group {
+    let mut group = Group::new().set("font-size", font_size);
+    for line in wrap_text(text, (FIGURE_WIDTH - 3.0 * MARGIN) * FONT_SIZE / font_size) {
+        *bottom += 1.3 * font_size;
+        group.append(draw_text(&line, [MARGIN, *bottom]));
     }
-
-    pub fn with_panel(mut self, panel: Panel) -> Self {
-        let top = self.bottom + 14.0;
-        let (group, height) = panel.into_group(top);
-        self.content.append(group);
-        self.bottom = top + height;
-        self
-    }
-
-    pub fn into_svg(mut self, caption: &str) -> String {
-        self.bottom += 8.0;
-        self.add_paragraph(caption, 12.0, Group::new().set("fill", DARK_GREY));
-        let height = (self.bottom + MARGIN + 2.0).ceil();
-        let background = Rectangle::new()
-            .set("width", FIGURE_WIDTH)
-            .set("height", height);
-        Document::new()
-            .set("viewBox", (0, 0, FIGURE_WIDTH, height))
-            .set("role", "img")
-            .set("font-family", FONT_FAMILY)
-            .set("font-size", FONT_SIZE)
-            .set("fill", BLACK)
-            .set("stroke-linejoin", "round")
-            .add(Title::new(self.title))
-            .add(Description::new().add(svg::node::Text::new(caption)))
-            .add(background.set("fill", WHITE))
-            .add(self.content)
-            .to_string()
-    }
-
-    fn add_paragraph(&mut self, text: &str, font_size: f64, mut group: Group) {
-        for line in wrap_text(text, (FIGURE_WIDTH - 3.0 * MARGIN) * FONT_SIZE / font_size) {
-            self.bottom += 1.3 * font_size;
-            group.append(draw_text(&line, [MARGIN, self.bottom]));
-        }
-        self.content.append(group.set("font-size", font_size));
-    }
+    group
 }

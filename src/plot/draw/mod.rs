@@ -10,6 +10,6 @@ mod ticks;
 
 pub use axis::Axis;
 pub use extent::Extent;
-pub use figure::Figure;
+pub use figure::render_figure;
 pub use panel::Panel;
 pub use style::{BLACK, DARK_GREY, GREY, LegendSymbol, Marker, SERIES_MARKERS, Shape, StrokeStyle};

@@ -4,6 +4,7 @@ use svg::node::Node;
 use svg::node::element::{Group, Path, SVG};
 
 use super::axis::{Axis, Tick};
+use super::extent::Extent;
 use super::style::{
     AREA_OPACITY, Color, DARK_GREY, FIGURE_WIDTH, HIGHLIGHT_OPACITY, LIGHT_GREY, MARGIN, Marker,
     StrokeStyle, WHITE, fill_polygon, list_corners,
@@ -51,6 +52,17 @@ impl Panel {
             height,
             y_ticks,
         }
+    }
+
+    /// Returns a panel whose linear axes span `points`.
+    pub fn from_points(titles: [&str; 2], points: &[[f64; 2]], height: f64) -> Self {
+        let [x, y] = [0, 1].map(|axis| {
+            Axis::new_linear(
+                titles[axis],
+                Extent::from_values(points.iter().map(|point| point[axis])),
+            )
+        });
+        Self::new(x, y, height)
     }
 
     pub fn add_markers(&mut self, marker: Marker, points: impl IntoIterator<Item = [f64; 2]>) {

@@ -151,11 +151,7 @@ impl<'a> FoldPartition<'a> {
     }
 
     pub fn check_cancelled(&self) -> Result<(), FitError> {
-        if self.cancelled.load(Ordering::Relaxed) {
-            Err(FitError::Cancelled)
-        } else {
-            Ok(())
-        }
+        (!self.cancelled.load(Ordering::Relaxed)).ok_or(FitError::Cancelled)
     }
 
     /// Returns one value per cell: `map` takes the cell index and a chunk of its rows, and `merge`

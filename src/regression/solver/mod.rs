@@ -12,20 +12,17 @@ pub use self::solution::Solution;
 use crate::regression::error::FitError;
 use crate::regression::spec::Solver;
 
-/// Returns the weights for `lambda` on all rows and without each fold, and a descent's report.
-/// `iterations` is `None` for the exact solver.
+/// Returns the weights for `lambda` on all rows and without each fold.
 pub fn solve_lambda(
     statistics: &AdaptiveStatistics<'_>,
     solver: &Solver,
     lambda: f64,
-    iterations: Option<u64>,
-) -> Result<(Solution, Option<DescentReport>), FitError> {
-    if let Some(iterations) = iterations {
-        let (solution, report) = statistics.run_precise_if_small(
-            |fast| descent::run_descent(fast, lambda, solver, iterations),
-            |precise| descent::run_descent(precise, lambda, solver, iterations),
-        )?;
-        return Ok((solution, Some(report)));
+) -> Result<Solution, FitError> {
+    if let Some(settings) = solver.descent_settings() {
+        return statistics.run_precise_if_small(
+            |fast| descent::run_descent(fast, lambda, solver, settings),
+            |precise| descent::run_descent(precise, lambda, solver, settings),
+        );
     }
     let [fitted, raw] = statistics.run_precise_if_small(
         |fast| exact::solve_all_rows(fast, lambda),
@@ -35,12 +32,10 @@ pub fn solve_lambda(
         |fast| exact::solve_folds(fast, lambda),
         |precise| exact::solve_folds(precise, lambda),
     )?;
-    Ok((
-        Solution {
-            fitted,
-            raw,
-            held_out,
-        },
-        None,
-    ))
+    Ok(Solution {
+        fitted,
+        raw,
+        held_out,
+        descent: None,
+    })
 }

@@ -14,7 +14,7 @@ use super::context::ServiceContext;
 use super::input::{CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields};
 use super::model::{Model, Predictor};
 use crate::dataset::RowSource;
-use crate::problem::message::{Quoted, message};
+use crate::problem::message::{Message, Quoted, message};
 use crate::problem::{Code, Problem};
 
 pub struct EvaluationRequest<'a> {
@@ -41,7 +41,8 @@ pub fn evaluate_model(
         .transpose()?
         .map(|loaded| &loaded.predictor);
     let fields = match compared {
-        Some(compared) => merge_fields(predictor, compared)?,
+        Some(compared) => merge_fields(predictor, compared)
+            .map_err(|message| Problem::new(Code::InvalidValue, message).with_field("compare"))?,
         None => predictor.list_fields(),
     };
     // A regression ignores the formula's optional inputs, and its datasets can be large.
@@ -126,13 +127,12 @@ fn compare_models(
 
 /// Returns the fields of both models. Fails if they differ in target, or in the type or the header
 /// (and so possibly the unit) of a field other than the game's.
-fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Problem> {
+fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Message> {
     if first.get_target() != second.get_target() {
-        let message = message!(
+        return Err(message!(
             different_targets: "This model predicts {target}, and the compared one {other_target}.",
             target = Quoted(first.get_target()), other_target = Quoted(second.get_target()),
-        );
-        return Err(Problem::new(Code::InvalidValue, message).with_field("compare"));
+        ));
     }
     let (mut fields, other) = (first.list_fields(), second.list_fields());
     let is_known =
@@ -157,12 +157,11 @@ fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Pr
         .chain(numeric_group.map(String::as_str))
         .next()
     {
-        let message = message!(
+        return Err(message!(
             conflicting_field: "The two models read {field} with different types, headers or \
             units. Evaluate them separately.",
             field = Quoted(name),
-        );
-        return Err(Problem::new(Code::InvalidValue, message).with_field("compare"));
+        ));
     }
     for (names, mut added) in [
         (&mut fields.numeric_names, other.numeric_names),

@@ -46,7 +46,7 @@ pub(super) fn describe_fit_defects(
             outliers,
             Count(fit.outliers.len(), "outlier"),
         ))
-        .chain(fit.failed_lambdas.iter().map(describe_failed_lambda))
+        .chain(search.failures.iter().map(describe_failed_lambda))
         .chain(truncate_warnings(
             small_groups,
             Count(fit.reduced_groups.len(), "small group"),

@@ -8,7 +8,7 @@ mod report;
 use ndarray::{Array2, aview1};
 
 use self::objective::Objective;
-use self::optimizer::{DescentMethod, Optimizer};
+use self::optimizer::Optimizer;
 use crate::regression::design::{FoldPartition, SufficientStatistics};
 use crate::regression::error::FitError;
 use crate::regression::scalar::{Scalar, SolverError};
@@ -48,25 +48,11 @@ pub fn run_descent<T: Scalar>(
     statistics: &SufficientStatistics<'_, T>,
     lambda: f64,
     solver: &Solver,
-    iterations: u64,
-) -> Result<(Solution, DescentReport), SolverError> {
-    let settings = solver.descent_settings().cloned().unwrap_or_default();
-    let method = match solver {
-        Solver::Adagrad(_) => DescentMethod::Adagrad,
-        _ => DescentMethod::GradientDescent,
-    };
+    settings: &DescentSettings,
+) -> Result<Solution, SolverError> {
     let objective = Objective::new(statistics, lambda, &[])?;
-    let stable_rate = method.compute_stable_rate(&objective);
-    let learning_rate = settings.learning_rate.unwrap_or(stable_rate);
-    let optimizer = Optimizer {
-        method,
-        learning_rate,
-        stable_rate,
-        iterations,
-        partition: statistics.partition,
-    };
-    let (minimum, descent) =
-        optimizer.minimize(&objective, objective.build_start(&settings.start))?;
+    let optimizer = Optimizer::new(solver, settings, &objective);
+    let (minimum, descent) = optimizer.minimize(&objective)?;
 
     let mut fitted = Array2::zeros((statistics.groups.len(), statistics.basis.terms.count));
     let mut raw = fitted.clone();
@@ -79,8 +65,7 @@ pub fn run_descent<T: Scalar>(
     }
     let held_out = statistics.solve_folds(|cells| {
         let objective = Objective::new(statistics, lambda, cells)?;
-        let (minimum, _) =
-            optimizer.minimize(&objective, objective.build_start(&settings.start))?;
+        let (minimum, _) = optimizer.minimize(&objective)?;
         let groups = cells
             .iter()
             .map(|&cell| statistics.partition.cells[cell].group);
@@ -88,12 +73,10 @@ pub fn run_descent<T: Scalar>(
             .map(|group| objective.compute_centred_weights(group, &minimum))
             .collect())
     })?;
-    Ok((
-        Solution {
-            fitted,
-            raw,
-            held_out,
-        },
-        descent,
-    ))
+    Ok(Solution {
+        fitted,
+        raw,
+        held_out,
+        descent: Some(descent),
+    })
 }

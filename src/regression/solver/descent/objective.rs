@@ -19,23 +19,16 @@ struct Parameter {
     is_used: bool,
 }
 
-/// A nonzero entry of the quadratic's matrix.
-#[derive(Clone, Copy)]
-struct Entry {
-    column: usize,
-    value: f64,
-}
-
 /// The loss is `constant` − 2·`linear`·p + pᵀ·`quadratic`·p.
 pub struct Objective<'a, T> {
-    statistics: &'a SufficientStatistics<'a, T>,
+    pub statistics: &'a SufficientStatistics<'a, T>,
     active_terms: Vec<ActiveTerms>,
     parameters: Vec<Parameter>,
     pub constant: f64,
     linear: Vec<f64>,
-    /// Sparse rows: a per-group parameter interacts only with its group's and the shared
-    /// parameters.
-    quadratic: Vec<Vec<Entry>>,
+    /// Sparse rows of (column, value): a per-group parameter interacts only with its group's and
+    /// the shared parameters.
+    quadratic: Vec<Vec<(usize, f64)>>,
 }
 
 impl<'a, T: Scalar> Objective<'a, T> {
@@ -52,15 +45,13 @@ impl<'a, T: Scalar> Objective<'a, T> {
             unit: 1.0,
             is_used: false,
         };
-        let (active_terms, parameters) = (Vec::new(), vec![unused; count]);
-        let (linear, quadratic) = (vec![0.0; count], Vec::new());
         let mut objective = Self {
             statistics,
-            active_terms,
-            parameters,
+            active_terms: Vec::new(),
+            parameters: vec![unused; count],
             constant: 0.0,
-            linear,
-            quadratic,
+            linear: vec![0.0; count],
+            quadratic: Vec::new(),
         };
         let mut entries = vec![BTreeMap::<usize, f64>::new(); count];
         let mut held_out = held_out.iter().copied().peekable();
@@ -109,12 +100,7 @@ impl<'a, T: Scalar> Objective<'a, T> {
         if !(is_finite && objective.constant.is_finite()) {
             return Err(FitError::Overflow.into());
         }
-        let sparse = |row: BTreeMap<_, _>| {
-            row.into_iter()
-                .map(|(column, value)| Entry { column, value })
-                .collect()
-        };
-        objective.quadratic = entries.into_iter().map(sparse).collect();
+        objective.quadratic = entries.into_iter().map(Vec::from_iter).collect();
         Ok(objective)
     }
 
@@ -164,7 +150,7 @@ impl<'a, T: Scalar> Objective<'a, T> {
             *derivative = 2.0
                 * row
                     .iter()
-                    .fold(-linear, |sum, e| sum + e.value * point[e.column]);
+                    .fold(-linear, |sum, &(column, value)| sum + value * point[column]);
         }
     }
 
@@ -177,16 +163,17 @@ impl<'a, T: Scalar> Objective<'a, T> {
 
     /// Returns each parameter's sum of squares.
     pub fn iter_diagonal(&self) -> impl Iterator<Item = f64> {
-        self.quadratic.iter().enumerate().map(|(index, row)| {
-            row.iter()
-                .find(|entry| entry.column == index)
-                .map_or(0.0, |entry| entry.value)
-        })
+        (0..self.quadratic.len()).map(|index| self.get_entry(index, index))
+    }
+
+    fn get_entry(&self, row: usize, column: usize) -> f64 {
+        let entry = self.quadratic[row].iter().find(|entry| entry.0 == column);
+        entry.map_or(0.0, |entry| entry.1)
     }
 
     /// Returns the maximum absolute row sum, an upper bound on the eigenvalues (Gershgorin).
     pub fn compute_curvature_bound(&self) -> f64 {
-        let row_sum = |row: &Vec<Entry>| row.iter().map(|entry| entry.value.abs()).sum();
+        let row_sum = |row: &Vec<(usize, f64)>| row.iter().map(|(_, value)| value.abs()).sum();
         self.quadratic.iter().map(row_sum).fold(0.0, f64::max)
     }
 
@@ -221,12 +208,7 @@ impl<'a, T: Scalar> Objective<'a, T> {
 
     pub fn build_surface(&self, pair: [usize; 2]) -> LossSurface {
         let unit = |index: usize| self.parameters[index].unit;
-        let entry = |row: usize, column: usize| {
-            let entry = self.quadratic[row]
-                .iter()
-                .find(|entry| entry.column == column);
-            entry.map_or(0.0, |entry| entry.value * unit(row) * unit(column))
-        };
+        let entry = |row, column| self.get_entry(row, column) * unit(row) * unit(column);
         LossSurface {
             terms: pair.map(|index| {
                 self.statistics
