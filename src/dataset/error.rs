@@ -44,6 +44,8 @@ pub enum ReadError {
     TooManyColumns { max: usize },
     #[error("line {line} exceeds {max_bytes} bytes")]
     RowTooLong { line: u64, max_bytes: usize },
+    #[error("the header {0:?} is a value")]
+    ValueAsHeader(String),
     #[error("no column for {fields:?}")]
     MissingColumns {
         /// Never empty.

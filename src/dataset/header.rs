@@ -51,6 +51,10 @@ impl HeaderMatch {
     /// The ranks below are those of a mapped header and of the field's own name.
     const FIRST_ALIAS_RANK: u32 = 6;
 
+    pub fn is_mapped(self) -> bool {
+        self.rank < 2
+    }
+
     pub fn is_alias(self) -> bool {
         self.rank >= Self::FIRST_ALIAS_RANK
     }

@@ -32,6 +32,11 @@ impl From<&ReadError> for Problem {
                 message!(unknown_sheet: "The workbook has no visible sheet {sheet}. Its sheets are {sheets}.",
                     sheet = Quoted(name), sheets = List::with_and(sheets.iter().map(|name| Quoted(name)))),
             ),
+            ReadError::ValueAsHeader(header) => (
+                Code::MissingColumn,
+                message!(no_header: "The header {header} is a species, so the file seems to have no header. \
+                    Add one, or send `header=false` and `columns=species:#1,cp:#2`.", header = Quoted(header)),
+            ),
             ReadError::NotText => (
                 Code::UnreadableFile,
                 message!(not_text: "The file is not text in a known encoding, nor a workbook. \
@@ -237,7 +242,7 @@ fn describe_row_error(error: &MalformedRow) -> (Code, Message) {
         }
         MalformedRow::DuplicateField(duplicate) => {
             message!(duplicate_field: "{field} is given twice, \
-            as {headers}. Remove or rename one.",
+            as {headers}. Remove or rename one, or choose by position with `columns`, as in `cp:#2`.",
             field = Quoted(&duplicate.field), headers = quote_all(&duplicate.headers))
         }
     };

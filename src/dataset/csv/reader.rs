@@ -87,17 +87,21 @@ impl<'a> CsvFile<'a> {
         })
     }
 
-    /// Fails if a required or mapped column is absent.
+    /// Fails if a required or mapped column is absent, or if the header is a row of values.
     pub fn check_required_columns(&self) -> Result<(), ReadError> {
-        let is_present = |field| {
-            self.dialect
-                .matches
-                .iter()
-                .flatten()
-                .any(|column| column.field == field)
-        };
+        let Dialect {
+            headers, matches, ..
+        } = &self.dialect;
+        if matches.iter().flatten().all(|column| column.is_mapped())
+            && let Some(header) = headers.iter().find(|header| {
+                !header.starts_with('#') && self.schema.identify_value(header).is_some()
+            })
+        {
+            return Err(ReadError::ValueAsHeader(header.clone()));
+        }
+        let is_present = |field| matches.iter().flatten().any(|column| column.field == field);
         self.schema
-            .check_required_columns(is_present, &self.dialect.headers, || self.build_preview())
+            .check_required_columns(is_present, headers, || self.build_preview())
     }
 
     /// Stops at the first quote error.

@@ -98,6 +98,7 @@ pub(super) fn build_unsaved_formula((row, column): Position) -> Data {
 fn write_value(text: &mut String, value: &Data) {
     // Writing to a `String` cannot fail.
     _ = match value {
+        &Data::Float(number) if number.fract() == 0.0 => write!(text, "{number}"),
         &Data::Float(number) => {
             // A sheet shows 15 significant digits, so 388.00000000000006 is 388.
             let number = format!("{number:.14e}")

@@ -27,7 +27,7 @@ impl Debug for GameRules {
 
 impl ValueRules for GameRules {
     fn identify_value(&self, text: &str) -> Option<usize> {
-        Some(self.0[self.find_species(text)?].dex.into())
+        Some(self.find_species(text)?.to_index())
     }
 
     /// Suggests a header only if it is the only one that fits.

@@ -390,3 +390,25 @@ fn previews_columns_without_token() {
         );
     }
 }
+
+#[test]
+fn rejects_row_of_values_as_header() {
+    let app = TestApp::start_default();
+    for query in [
+        "",
+        "columns=species:Pidgey,cp:388",
+        "columns=species:%231,cp:%232",
+    ] {
+        let problem = app
+            .post_prediction(query, "Pidgey,388\nPidgey,210\n")
+            .assert_problem(422, "missing_column");
+        assert_eq!(problem["params"]["reason"], "no_header");
+    }
+}
+
+#[test]
+fn rejects_two_forms_in_two_species_columns() {
+    let rows =
+        TestApp::start_default().predict_rows("", "Name,Pokemon,CP\nMeowth,Galarian Meowth,450\n");
+    assert!(rows[0]["error"].is_object(), "{rows:?}");
+}
