@@ -16,12 +16,15 @@ use super::observation::Observation;
 use super::power_up::CostTables;
 use super::prior::Prior;
 use super::species::Species;
-use super::tables::{TableError, load_tables};
+use super::tables::{self, TableChange, TableError, TableFiles, load_tables};
 
 /// The game's tables and the default prior.
 #[derive(Debug)]
 pub struct Game {
+    /// The Mega and Primal forms are last, from `first_mega_index`.
     species: Vec<Species>,
+    first_mega_index: usize,
+    files: TableFiles,
     /// Indexed by [`Level::to_index`](super::Level::to_index).
     pub(super) levels: Vec<LevelData>,
     pub(super) names: NameIndex,
@@ -38,8 +41,19 @@ impl Game {
     /// # Errors
     /// If a table is missing or invalid. The error has the file and the line.
     pub fn load(directory: Option<&Path>, prior: Prior) -> Result<Self, TableError> {
-        let tables = load_tables(directory)?;
+        Self::load_files(&TableFiles::default(), directory, prior)
+    }
+
+    /// Like [`Self::load`], but each table in `files` replaces the one of the same name.
+    pub fn load_files(
+        files: &TableFiles,
+        directory: Option<&Path>,
+        prior: Prior,
+    ) -> Result<Self, TableError> {
+        let tables = load_tables(files, directory)?;
         Ok(Self {
+            first_mega_index: tables.species.partition_point(|it| it.mega.is_none()),
+            files: tables.files,
             species: tables.species,
             levels: tables.levels,
             names: tables.names,
@@ -56,13 +70,33 @@ impl Game {
         &self.tables_version
     }
 
+    /// Returns the differences from these tables to those of `after`.
+    pub fn list_changes(&self, after: &Self) -> Vec<TableChange> {
+        tables::list_changes(&self.files, &after.files)
+    }
+
+    /// Returns the number of evolution steps in the current game, including the event-only ones.
+    pub fn count_evolutions(&self) -> usize {
+        let evolutions = self
+            .species
+            .iter()
+            .flat_map(|it| it.list_all_evolutions(GameVersion::Current));
+        evolutions.filter(|evolution| evolution.stage == 1).count()
+    }
+
     pub fn get_prior(&self) -> &Prior {
         &self.prior
     }
 
-    /// Returns every form of every species, in Pokédex order.
+    /// Returns every form of every species, in Pokédex order, except the Mega and Primal forms.
     pub fn list_species(&self) -> &[Species] {
-        &self.species
+        &self.species[..self.first_mega_index]
+    }
+
+    /// Returns the Mega and Primal forms of `base`.
+    pub fn list_megas(&self, base: SpeciesId) -> impl Iterator<Item = &Species> {
+        let megas = self.species[self.first_mega_index..].iter();
+        megas.filter(move |species| species.mega.is_some_and(|mega| mega.base == base))
     }
 
     pub fn list_evolving_species(&self, version: GameVersion) -> impl Iterator<Item = &Species> {
@@ -74,8 +108,10 @@ impl Game {
     /// Returns the forms that share the Pokédex number of `species`, the default form first.
     pub fn list_forms(&self, species: SpeciesId) -> &[Species] {
         let dex = self[species].dex;
-        let start = self.species.partition_point(|other| other.dex < dex);
-        let end = self.species.partition_point(|other| other.dex <= dex);
+        let start = self.list_species().partition_point(|other| other.dex < dex);
+        let end = self
+            .list_species()
+            .partition_point(|other| other.dex <= dex);
         &self.species[start..end]
     }
 
@@ -152,7 +188,7 @@ impl Game {
 
     fn get_search_index(&self) -> &SearchIndex {
         self.search_index
-            .get_or_init(|| SearchIndex::new(&self.species))
+            .get_or_init(|| SearchIndex::new(self.list_species()))
     }
 }
 

@@ -9,6 +9,7 @@ mod error;
 mod evolution;
 mod formula;
 mod game;
+mod game_master;
 mod ids;
 mod inversion;
 mod iv_index;
@@ -32,6 +33,9 @@ pub use error::{Conflict, PredictionError};
 pub use evolution::{CandyDiscounts, Condition, Evolution, EvolutionStep, Gender, Requirement};
 pub use formula::{BaseStats, CpRange, Level, MIN_CP, Stat};
 pub use game::Game;
+pub use game_master::{
+    GameMasterError, GameMasterTables, MAX_GAME_MASTER_BYTES, SkippedEntry, read_game_master,
+};
 pub use ids::{GameVersion, SpeciesId};
 pub use language::Language;
 pub use league::{League, LeagueEntry};
@@ -45,5 +49,5 @@ pub use prior::{Prior, PriorWeights};
 pub use projection::{MatchSummary, PowerUp, Projector};
 pub use projection_range::ValueRange;
 pub use simulate::{SimulationError, SimulationOptions, simulate_evolutions};
-pub use species::Species;
-pub use tables::TableError;
+pub use species::{Mega, Purification, Species};
+pub use tables::{BUILT_IN_TABLES_DATE, TableChange, TableError, TableFiles};

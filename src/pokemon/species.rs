@@ -20,6 +20,14 @@ pub struct Species {
     pub form: Option<Box<str>>,
     /// The default form of the lowest-numbered species that shares its candy.
     pub family: SpeciesId,
+    /// The species that the family is named after: Tyrogue, where `family` is Hitmonlee.
+    pub family_namesake: SpeciesId,
+    /// Such as `fire`. Empty if the tables omit them.
+    pub types: Vec<Box<str>>,
+    /// `None` if the tables have no cost.
+    pub purification: Option<Purification>,
+    /// Set on a Mega or Primal form.
+    pub mega: Option<Mega>,
     /// The mean weight, in kilograms.
     pub weight: f64,
     /// The mean height, in metres.
@@ -28,6 +36,20 @@ pub struct Species {
     pub(super) is_ambiguous: bool,
     pub(super) names: Translations,
     pub(super) versions: [Option<VersionData>; GameVersion::ALL.len()],
+}
+
+/// The cost of purifying a shadow Pokémon.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Purification {
+    pub stardust: u32,
+    pub candy: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Mega {
+    pub base: SpeciesId,
+    /// The cost of the first Mega Evolution.
+    pub energy: u32,
 }
 
 impl Species {

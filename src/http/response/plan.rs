@@ -176,7 +176,7 @@ impl<'a> FamilyView<'a> {
         let locale = formatter.locale;
         Self {
             family: &locale.game[plan.family].id,
-            name: locale.name_species(plan.family),
+            name: locale.name_species(locale.game[plan.family].family_namesake),
             candy: plan.stock,
             candy_left: plan.remaining_stock,
             steps: plan

@@ -24,6 +24,9 @@ pub struct SpeciesView<'a> {
     /// The id of the ordinary form of the lowest-numbered species that shares its candy.
     #[schema(example = "pidgey")]
     family: &'a str,
+    /// One or two type ids.
+    #[schema(value_type = Vec<String>, example = json!(["normal", "flying"]))]
+    types: &'a [Box<str>],
     /// Base attack.
     #[schema(example = 85)]
     attack: u32,
@@ -53,6 +56,7 @@ impl<'a> SpeciesView<'a> {
             name: locale.name_species(id),
             form: species.form.as_deref(),
             family: &locale.game[species.family].id,
+            types: &species.types,
             matched_name: None,
             attack: stats.attack.into(),
             defense: stats.defense.into(),

@@ -85,6 +85,13 @@ pub(super) fn read_evolutions(
     let mut graph = EvolutionGraph(table.species.iter().map(|_| Vec::new()).collect());
     source.for_each_row(file, |row| {
         let row: EvolutionRow = row.parse_record()?;
+        if version == GameVersion::July2016
+            && [row.from, row.to]
+                .iter()
+                .any(|id| table.find_species(id).is_err())
+        {
+            return Ok(());
+        }
         let find_with_stats = |id| {
             let species = table.find_species(id)?;
             let stats = table.species[species.to_index()].get_stats(version);

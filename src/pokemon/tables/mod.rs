@@ -1,5 +1,6 @@
 //! Loads and validates the game's tables. `docs/game.md` describes their format.
 
+mod changes;
 mod evolutions;
 mod levels;
 mod source;
@@ -7,15 +8,22 @@ mod species;
 
 use std::path::Path;
 
-pub use source::TableError;
-use source::{Table, TableSource};
+pub use changes::TableChange;
+pub(super) use changes::list_changes;
+pub(super) use source::Table;
+use source::TableSource;
+pub use source::{TableError, TableFiles};
 
 use super::formula::LevelData;
 use super::ids::GameVersion;
 use super::names::index::NameIndex;
 use super::species::Species;
 
+/// The date of the game master that `data/` was generated from: 2026-12-29.
+pub const BUILT_IN_TABLES_DATE: jiff::Timestamp = jiff::Timestamp::constant(1_798_502_400, 0);
+
 pub(super) struct Tables {
+    pub files: TableFiles,
     pub species: Vec<Species>,
     pub levels: Vec<LevelData>,
     pub names: NameIndex,
@@ -23,8 +31,12 @@ pub(super) struct Tables {
     pub checksum: u32,
 }
 
-pub(super) fn load_tables(directory: Option<&Path>) -> Result<Tables, TableError> {
-    let source = &mut TableSource::new(directory);
+pub(super) fn load_tables(
+    files: &TableFiles,
+    directory: Option<&Path>,
+) -> Result<Tables, TableError> {
+    let mut owned_source = TableSource::new(files.clone(), directory);
+    let source = &mut owned_source;
     let mut table = species::read_species(source)?;
     evolutions::read_evolutions(source, Table::EVOLUTIONS, GameVersion::Current, &mut table)?;
     evolutions::read_evolutions(
@@ -38,5 +50,6 @@ pub(super) fn load_tables(directory: Option<&Path>) -> Result<Tables, TableError
         names: table.names,
         levels: levels::read_levels(source)?,
         checksum: source.get_checksum(),
+        files: owned_source.files,
     })
 }

@@ -1,12 +1,12 @@
-//! Reads a table from a directory or from the binary, and locates its errors.
+//! Reads a table from memory, a directory or the binary, and locates its errors.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use csv::StringRecord;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A table that is missing or invalid.
 #[derive(Debug, thiserror::Error)]
@@ -18,10 +18,30 @@ pub struct TableError {
     pub reason: String,
 }
 
+/// The CSV texts of some tables, by file name.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TableFiles(pub(in crate::pokemon) BTreeMap<String, String>);
+
+impl TableFiles {
+    /// Writes these tables to `directory`, and each other built-in table that it lacks.
+    pub fn write_directory(&self, directory: &Path) -> io::Result<()> {
+        fs::create_dir_all(directory)?;
+        for table in Table::ALL {
+            let path = directory.join(table.file);
+            match self.0.get(table.file) {
+                Some(text) => fs::write(path, text)?,
+                None if path.exists() => {}
+                None => fs::write(path, table.built_in)?,
+            }
+        }
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct Table {
-    file: &'static str,
-    built_in: &'static str,
+pub(in crate::pokemon) struct Table {
+    pub file: &'static str,
+    pub built_in: &'static str,
 }
 
 macro_rules! table {
@@ -42,17 +62,30 @@ impl Table {
     pub const REGIONS: Self = table!("regions.csv");
     pub const LEVELS: Self = table!("levels.csv");
     pub const POWER_UPS: Self = table!("power-ups.csv");
+    const ALL: [Self; 8] = [
+        Self::SPECIES,
+        Self::SPECIES_2016,
+        Self::EVOLUTIONS,
+        Self::EVOLUTIONS_2016,
+        Self::NAMES,
+        Self::REGIONS,
+        Self::LEVELS,
+        Self::POWER_UPS,
+    ];
 }
 
 pub(super) struct TableSource<'a> {
+    /// The tables that take precedence over `directory`, and those read so far.
+    pub files: TableFiles,
     /// `None` for the built-in tables.
     directory: Option<&'a Path>,
     hasher: crc32fast::Hasher,
 }
 
 impl<'a> TableSource<'a> {
-    pub fn new(directory: Option<&'a Path>) -> Self {
+    pub fn new(files: TableFiles, directory: Option<&'a Path>) -> Self {
         Self {
+            files,
             directory,
             hasher: crc32fast::Hasher::new(),
         }
@@ -69,13 +102,11 @@ impl<'a> TableSource<'a> {
         table: Table,
         mut visit: impl FnMut(Row) -> Result<(), String>,
     ) -> Result<(), TableError> {
-        let text = match self
-            .directory
-            .map(|it| fs::read_to_string(it.join(table.file)))
-        {
-            None => Cow::Borrowed(table.built_in),
-            Some(Ok(text)) => Cow::Owned(text),
-            Some(Err(error)) => return Err(self.build_error(table, None, error)),
+        let text = match (self.files.0.remove(table.file), self.directory) {
+            (Some(text), _) => text,
+            (None, Some(directory)) => fs::read_to_string(directory.join(table.file))
+                .map_err(|error| self.build_error(table, None, error))?,
+            (None, None) => table.built_in.to_owned(),
         };
         self.hasher.update(text.as_bytes());
         let convert_error = |error: csv::Error| {
@@ -92,6 +123,7 @@ impl<'a> TableSource<'a> {
             })
             .map_err(|reason| self.build_error(table, line, reason))?;
         }
+        self.files.0.insert(table.file.to_owned(), text);
         Ok(())
     }
 

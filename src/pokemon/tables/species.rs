@@ -10,9 +10,9 @@ use crate::pokemon::formula::BaseStats;
 use crate::pokemon::ids::{GameVersion, SpeciesId};
 use crate::pokemon::language::{Language, Translations};
 use crate::pokemon::names::index::NameIndex;
-use crate::pokemon::species::{Species, VersionData};
+use crate::pokemon::species::{Mega, Purification, Species, VersionData};
 
-const MAX_STAT: u16 = 999;
+pub(in crate::pokemon) const MAX_STAT: u16 = 999;
 /// The placeholder for the species' name in a regional form's name.
 const PLACEHOLDER: &str = "{}";
 
@@ -21,6 +21,8 @@ pub(super) struct SpeciesTable {
     pub species: Vec<Species>,
     pub names: NameIndex,
     by_id: HashMap<Box<str>, SpeciesId>,
+    /// Each `family_namesake` cell, which may name a later row.
+    namesakes: Vec<(SpeciesId, String)>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +35,12 @@ struct SpeciesRow<'a> {
     form_names: &'a str,
     family: &'a str,
     ambiguous: Option<bool>,
+    family_namesake: Option<&'a str>,
+    types: Option<&'a str>,
+    purification_stardust: Option<u32>,
+    purification_candy: Option<u32>,
+    mega_of: Option<&'a str>,
+    mega_energy: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -63,8 +71,17 @@ pub(super) fn read_species(source: &mut TableSource) -> Result<SpeciesTable, Tab
     source.for_each_row(Table::SPECIES, |row| {
         table.add_species(row, &names, &regions)
     })?;
+    for (species, id) in &table.namesakes {
+        let namesake = table
+            .find_species(id)
+            .map_err(|reason| source.build_error(Table::SPECIES, None, reason))?;
+        table.species[species.to_index()].family_namesake = namesake;
+    }
     source.for_each_row(Table::SPECIES_2016, |row| {
-        let species = table.find_species(row.get_cell("id")?)?;
+        // A game master can lack a species of 2016.
+        let Ok(species) = table.find_species(row.get_cell("id")?) else {
+            return Ok(());
+        };
         let slot = &mut table.species[species.to_index()].versions[GameVersion::July2016 as usize];
         let duplicate = slot.replace(VersionData::new(read_stats(row)?));
         duplicate.map_or(Ok(()), |_| Err("this species is listed twice".to_owned()))
@@ -96,13 +113,14 @@ impl SpeciesTable {
             return Err(format!("`{id}` is listed twice"));
         }
 
-        let base_names = names
-            .get(&dex)
-            .ok_or_else(|| format!("names.csv has no number {dex}"))?;
+        let base_names = names.get(&dex).cloned().unwrap_or_else(|| {
+            let default_form = self.species.iter().find(|species| species.dex == dex);
+            array::from_fn(|_| convert_to_title(default_form.map_or(id, |it| &it.id)).into())
+        });
         let form_names = record.form_names.split_terminator('|');
         let region = form.and_then(|form| regions.get(form));
         let names: Translations = match (form, region) {
-            (None, _) => base_names.clone(),
+            (None, _) => base_names,
             (_, Some(patterns)) => {
                 array::from_fn(|i| patterns[i].replace(PLACEHOLDER, &base_names[i]).into())
             }
@@ -120,13 +138,24 @@ impl SpeciesTable {
         } else {
             &names[..1]
         };
-        for name in indexed_names.iter().map(|name| &**name).chain([id]) {
-            self.names.add_name(name, index)?;
+        if record.mega_of.is_none() {
+            for name in indexed_names.iter().map(|name| &**name).chain([id]) {
+                self.names.add_name(name, index)?;
+            }
+            let region_names = region.into_iter().flatten().map(|pattern| &**pattern);
+            for name in form_names.chain(form).chain(region_names) {
+                self.names.add_form_name(name, index)?;
+            }
         }
-        let region_names = region.into_iter().flatten().map(|pattern| &**pattern);
-        for name in form_names.chain(form).chain(region_names) {
-            self.names.add_form_name(name, index)?;
-        }
+        let mega = match record.mega_of.zip(record.mega_energy) {
+            Some((base, energy)) => Some(Mega {
+                base: self.find_species(base)?,
+                energy,
+            }),
+            None => None,
+        };
+        self.namesakes
+            .extend(record.family_namesake.map(|id| (index, id.to_owned())));
 
         let family = (self.find_species(record.family))
             .map_err(|_| "`family` must be the id of this row or an earlier one")?;
@@ -140,6 +169,18 @@ impl SpeciesTable {
             weight: record.weight,
             height: record.height,
             family,
+            family_namesake: family,
+            types: record
+                .types
+                .unwrap_or_default()
+                .split_terminator('|')
+                .map(Into::into)
+                .collect(),
+            purification: record
+                .purification_stardust
+                .zip(record.purification_candy)
+                .map(|(stardust, candy)| Purification { stardust, candy }),
+            mega,
             is_ambiguous: record.ambiguous == Some(true),
             names,
             versions,
@@ -152,14 +193,18 @@ impl SpeciesRow<'_> {
     fn validate_fields(&self, previous: Option<&Species>) -> Result<(), &'static str> {
         let previous_dex = previous.map_or(0, |species| species.dex);
         let is_in_order = match self.form {
+            _ if self.mega_of.is_some() => true,
+            _ if previous.is_some_and(|species| species.mega.is_some()) => false,
             None => self.dex > previous_dex,
             Some(_) => self.dex == previous_dex && previous.is_some(),
         };
         let is_id_byte = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
         if !is_in_order {
             Err(
-                "rows must be in Pokédex order, each number starting with its one row of empty `form`",
+                "rows must be in Pokédex order, each number starting with its one row of empty `form`, and those with `mega_of` last",
             )
+        } else if self.mega_of.is_some() != self.mega_energy.is_some() {
+            Err("`mega_of` and `mega_energy` require each other")
         } else if !self.id.bytes().all(is_id_byte) {
             Err("an `id` may contain only a to z, digits and hyphens")
         } else if ![self.weight, self.height]
@@ -171,6 +216,15 @@ impl SpeciesRow<'_> {
             Ok(())
         }
     }
+}
+
+/// Converts `iron-hands` or `IRON_HANDS` to `Iron Hands`.
+pub(in crate::pokemon) fn convert_to_title(id: &str) -> String {
+    let words = id.split(['-', '_']).map(|word| {
+        let (initial, rest) = word.split_at_checked(1).unwrap_or_default();
+        initial.to_uppercase() + &rest.to_lowercase()
+    });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 fn read_stats(row: Row) -> Result<BaseStats, String> {
