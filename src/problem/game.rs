@@ -76,21 +76,18 @@ impl<'a> Locale<'a> {
         let (code, message, suggested) = match *error {
             NameError::Unknown => {
                 let message = message!("No species is named {value}.", value);
-                let (hint, suggested) =
-                    match (self.game.find_species_in_text(text), similar.first()) {
-                        (Some(species), best) if best.is_none_or(|&best| best == species) => {
-                            (self.describe_costume(species), vec![species])
-                        }
-                        (_, Some(&best)) => (
-                            message!(
-                                "Did you mean {suggestion}?",
-                                suggestion = self.name_species(best)
-                            ),
-                            similar.to_vec(),
-                        ),
-                        (_, None) => (message!("GET /species?q= searches the names."), Vec::new()),
-                    };
-                (Code::UnknownSpecies, message.with_sentence(hint), suggested)
+                let hint = match similar.first() {
+                    Some(&best) => message!(
+                        "Did you mean {suggestion}?",
+                        suggestion = self.name_species(best)
+                    ),
+                    None => message!("GET /species?q= searches the names."),
+                };
+                (
+                    Code::UnknownSpecies,
+                    message.with_sentence(hint),
+                    similar.to_vec(),
+                )
             }
             NameError::ConflictingGender => {
                 let message = message!(conflicting_gender: "The gender in {value} or its form differs from `gender`.", value);
@@ -106,7 +103,7 @@ impl<'a> Locale<'a> {
                 ),
                 vec![female, male],
             ),
-            NameError::UnknownForm { species } => {
+            NameError::UnknownForm { species, .. } => {
                 let forms = self.game.list_forms(species);
                 (
                     Code::UnknownForm,
@@ -116,25 +113,14 @@ impl<'a> Locale<'a> {
                         name = self.name_species(species),
                         forms = List::with_or(forms.iter().map(|form| Quoted(&form.id)))
                     )
-                    .with_param("species", &self.game[species].id)
-                    .with_sentence(message!("A Pokémon in a costume may not evolve.")),
+                    .with_param("species", &self.game[species].id),
                     forms.iter().map(|form| form.index).collect(),
                 )
             }
-            NameError::Mega { .. } => (
-                Code::FinalForm,
-                message!(mega: "{value}: a Mega or Primal Pokémon does not evolve.", value),
-                Vec::new(),
-            ),
         };
         Problem::new(code, message)
             .with_field(field)
             .with_suggestions(self.list_suggestions(suggested))
-    }
-
-    fn describe_costume(self, species: SpeciesId) -> Message {
-        message!(costume: "If it is a {name} in a costume, use `{species}`, but it may not evolve: many costumes cannot.",
-            name = self.name_species(species), species = self.game[species].id)
     }
 
     /// Returns the warning for an event-only `evolution`.

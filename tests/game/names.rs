@@ -13,7 +13,6 @@ fn resolve_to_id(name: &str, form: Option<&str>, gender: Option<Gender>) -> &'st
         Err(NameError::Ambiguous { .. }) => "ambiguous_species",
         Err(NameError::UnknownForm { .. }) => "unknown_form",
         Err(NameError::ConflictingGender) => "invalid_value",
-        Err(NameError::Mega { .. }) => "final_form",
     }
 }
 
@@ -94,7 +93,6 @@ fn resolves_separate_form() {
         ("Frillish", "Male", "frillish"),
         ("Frillish", "Female", "frillish-female"),
         ("Nidoran", "Male", "nidoran-m"),
-        ("Venusaur", "Mega", "final_form"),
         ("Meowth", "Hisui", "unknown_form"),
         ("Meowth", "Shiny", "unknown_form"),
         ("Alolan Meowth", "Galar", "unknown_form"),
@@ -125,6 +123,21 @@ fn rejects_inexact_names() {
         &"Pidgey".repeat(1000),
     ] {
         assert_eq!(resolve_to_id(name, None, None), "unknown_species", "{name}");
+    }
+}
+
+#[test]
+fn never_reads_typo_in_name_as_unknown_qualifier() {
+    for species in GAME.list_species().iter().filter(|it| it.form.is_none()) {
+        let name = species.get_name(Language::English);
+        for (index, letter) in name.char_indices().filter(|it| it.1.is_alphabetic()) {
+            for replacement in ["", "q", &format!("{letter}q")] {
+                let mut typo = name.to_owned();
+                typo.replace_range(index..index + letter.len_utf8(), replacement);
+                let result = GAME.resolve_name_leniently(&typo, None, None);
+                assert!(!matches!(result, Ok((_, Some(_)))), "{typo}");
+            }
+        }
     }
 }
 

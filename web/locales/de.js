@@ -409,12 +409,9 @@ export default {
   "problem.invalid_value.earlier_scan":
     "Das ist ein früherer Scan eines Pokémon aus einer anderen Zeile.",
   "problem.unknown_species": "Kein Pokémon heißt „{value}“.",
-  "problem.unknown_species.costume":
-    "„{value}“ ist vielleicht ein kostümiertes {name}. Viele Kostüme können sich nicht entwickeln.",
   "problem.ambiguous_species": "„{value}“ kann {female} oder {male} sein.",
   "problem.unknown_form": "{name} hat keine Form „{value}“.",
   "problem.final_form": "{name} entwickelt sich nicht.",
-  "problem.final_form.mega": "Ein Mega- oder Proto-Pokémon entwickelt sich nicht.",
   "problem.final_form.gender": "Ein {name} dieses Geschlechts entwickelt sich nicht.",
   "problem.final_form.final_in_version": "{name} entwickelte sich im Juli 2016 nicht.",
   "problem.impossible_evolution": "Dieses {name} kann sich nicht zu {evolves_to_name} entwickeln.",
@@ -475,6 +472,8 @@ export default {
   "warning.ignored_field.missing_iv": "Die Datei hat zwei IV-Spalten, aber keine für {field}.",
   "warning.ignored_field.superseded":
     "Die Spalte „{key}“ wurde nicht verwendet; {field} kommt aus „{header}“.",
+  "warning.ignored_field.unknown_qualifier":
+    "„{value}“ ist keine bekannte Form und wurde nicht verwendet. Ist es ein Kostüm, entwickelt sich das Pokémon vielleicht nicht.",
   "warning.ignored_field.unreliable_lucky":
     "Die Spalte „Lucky“ wurde nicht verwendet, weil diese Version von Calcy IV sie falsch füllt.",
   "warning.outside_training_range":

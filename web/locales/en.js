@@ -392,12 +392,9 @@ export default {
   "problem.invalid_value.conflicting_gender": "The gender differs from that in “{value}”.",
   "problem.invalid_value.earlier_scan": "This is an earlier scan of a Pokémon in another row.",
   "problem.unknown_species": "No Pokémon is named “{value}”.",
-  "problem.unknown_species.costume":
-    "“{value}” may be a {name} in a costume. Many costumes cannot evolve.",
   "problem.ambiguous_species": "“{value}” could be {female} or {male}.",
   "problem.unknown_form": "{name} has no form “{value}”.",
   "problem.final_form": "{name} does not evolve.",
-  "problem.final_form.mega": "A Mega or Primal Pokémon does not evolve.",
   "problem.final_form.gender": "A {name} of this gender does not evolve.",
   "problem.final_form.final_in_version": "{name} did not evolve in July 2016.",
   "problem.impossible_evolution": "This {name} cannot evolve into {evolves_to_name}.",
@@ -451,6 +448,8 @@ export default {
   "warning.ignored_field.missing_iv": "The file has two IV columns, but none for {field}.",
   "warning.ignored_field.superseded":
     "The column “{key}” was not used; {field} is read from “{header}”.",
+  "warning.ignored_field.unknown_qualifier":
+    "“{value}” is not a known form, and was not used. If it is a costume, the Pokémon may not evolve.",
   "warning.ignored_field.unreliable_lucky":
     "The Lucky column was not used, because this version of Calcy IV fills it wrongly.",
   "warning.outside_training_range":

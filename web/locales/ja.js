@@ -385,12 +385,9 @@ export default {
   "problem.invalid_value.conflicting_gender": "性別が「{value}」と一致しません。",
   "problem.invalid_value.earlier_scan": "別の行にあるポケモンの、以前のスキャンです。",
   "problem.unknown_species": "「{value}」というポケモンはいません。",
-  "problem.unknown_species.costume":
-    "「{value}」は衣装を着た{name}かもしれません。衣装付きの多くは進化できません。",
   "problem.ambiguous_species": "「{value}」は{female}か{male}のどちらかです。",
   "problem.unknown_form": "{name}に「{value}」というすがたはありません。",
   "problem.final_form": "{name}は進化しません。",
-  "problem.final_form.mega": "メガシンカやゲンシカイキしたポケモンは進化しません。",
   "problem.final_form.gender": "この性別の{name}は進化しません。",
   "problem.final_form.final_in_version": "2016年7月の時点では、{name}は進化しませんでした。",
   "problem.impossible_evolution": "この{name}は{evolves_to_name}に進化できません。",
@@ -445,6 +442,8 @@ export default {
   "warning.ignored_field.missing_iv": "個体値の列が2つありますが、{field}の列がありません。",
   "warning.ignored_field.superseded":
     "列「{key}」は使われず、{field}は「{header}」から読み取りました。",
+  "warning.ignored_field.unknown_qualifier":
+    "「{value}」は不明なすがたのため、使用しませんでした。コスチュームの場合は進化できないことがあります。",
   "warning.ignored_field.unreliable_lucky":
     "このバージョンのCalcy IVはLucky列を誤って出力するため、使いませんでした。",
   "warning.outside_training_range":

@@ -9,7 +9,6 @@ use super::key::{Key, normalize_name};
 use crate::pokemon::evolution::Gender;
 use crate::pokemon::ids::SpeciesId;
 
-const MEGA_WORDS: [&str; 5] = ["mega", "megax", "megay", "megaz", "primal"];
 /// The keys of ignored suffixes of a form name, as in `Sandy Cloak` or `アローラのすがた`.
 static FORM_SUFFIXES: LazyLock<Vec<Key>> = LazyLock::new(|| {
     let words = "form forme cloak size style sea flower pattern mode trim drive breed plumage \
@@ -39,7 +38,6 @@ pub(super) enum Qualifier<'g> {
     DefaultForm,
     Gender(Gender),
     Variant(Variant),
-    Mega,
     /// The species that have a form of this name.
     Form(&'g [SpeciesId]),
 }
@@ -115,7 +113,6 @@ impl NameIndex {
             b"purified" => Some(Qualifier::Variant(Variant::Purified)),
             b"male" => Some(Qualifier::Gender(Gender::Male)),
             b"female" => Some(Qualifier::Gender(Gender::Female)),
-            _ if MEGA_WORDS.iter().any(|word| word.as_bytes() == key) => Some(Qualifier::Mega),
             _ => self.forms.get(key).map(|forms| Qualifier::Form(forms)),
         }
     }

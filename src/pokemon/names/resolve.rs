@@ -11,6 +11,9 @@ use crate::pokemon::ids::{GameVersion, SpeciesId};
 /// Enough for a form, a gender and a variant.
 const MAX_QUALIFIER_COUNT: usize = 3;
 const MAX_QUALIFIER_BYTES: usize = 48;
+/// Shorter text may be a typo in the name, as in `Porygon-Zz`.
+const MIN_UNKNOWN_QUALIFIER_BYTES: usize = 3;
+const SEPARATORS: [char; 8] = [' ', '-', '_', '(', ')', '\u{3000}', '（', '）'];
 
 type Qualifiers<'g> = SmallVec<Qualifier<'g>, 4>;
 
@@ -24,10 +27,8 @@ pub enum NameError {
     },
     UnknownForm {
         species: SpeciesId,
-    },
-    /// A Mega or Primal form, which does not evolve.
-    Mega {
-        species: SpeciesId,
+        /// The `form` argument has it, not the name.
+        is_form_argument: bool,
     },
     /// The name or the form states another gender than the `gender` argument.
     ConflictingGender,
@@ -40,7 +41,7 @@ pub struct ParsedName {
     /// From the name, the form or the `gender` argument.
     pub gender: Option<Gender>,
     pub variant: Option<Variant>,
-    /// No form was given, and the species has no ordinary one. `species` is the default form.
+    /// No form was given, and the name may mean any. `species` is the default form.
     pub is_form_unknown: bool,
     has_explicit_form: bool,
 }
@@ -64,6 +65,7 @@ impl Game {
         let name_match = (1..=MAX_QUALIFIER_COUNT)
             .find_map(|max_count| self.split_key(&key, name, max_count, &mut qualifiers))
             .ok_or(NameError::Unknown)?;
+        let form_index = qualifiers.len();
         qualifiers.extend(form.and_then(|form| self.parse_form(form)));
 
         let mut variant = None;
@@ -87,10 +89,9 @@ impl Game {
             }
         };
         let mut has_explicit_form = self[species].form.is_some();
-        for &qualifier in &qualifiers {
+        for (index, &qualifier) in qualifiers.iter().enumerate() {
             let form = match qualifier {
                 Qualifier::Gender(_) | Qualifier::Variant(_) => continue,
-                Qualifier::Mega => return Err(NameError::Mega { species }),
                 // Apps write `Normal` where they have no form, so it does not select an ambiguous one.
                 Qualifier::DefaultForm if self[species].is_ambiguous => continue,
                 Qualifier::DefaultForm => self[species].form.is_none().then_some(species),
@@ -101,7 +102,10 @@ impl Game {
             };
             species = form
                 .filter(|&form| !has_explicit_form || form == species)
-                .ok_or(NameError::UnknownForm { species })?;
+                .ok_or(NameError::UnknownForm {
+                    species,
+                    is_form_argument: index == form_index,
+                })?;
             has_explicit_form = true;
         }
         if gender == Some(Gender::Female) && self[species].form.is_none() {
@@ -114,6 +118,30 @@ impl Game {
             is_form_unknown: self[species].is_ambiguous && !has_explicit_form,
             has_explicit_form,
         })
+    }
+
+    /// Like [`Self::resolve_name`], but ignores and returns an unknown qualifier, such as a costume
+    /// or a form in another language. The form is then unknown, unless another qualifier states it.
+    ///
+    /// # Errors
+    /// As for `resolve_name`.
+    pub fn resolve_name_leniently<'t>(
+        &self,
+        name: &'t str,
+        mut form: Option<&'t str>,
+        gender: Option<Gender>,
+    ) -> Result<(ParsedName, Option<&'t str>), NameError> {
+        let unknown_form = form.take_if(|form| self.is_unknown_qualifier(form));
+        let (mut parsed, ignored) = match self.resolve_name(name, form, gender) {
+            Err(error @ NameError::Unknown) => {
+                let (name, qualifier) = self.split_unknown_qualifier(name).ok_or(error)?;
+                (self.resolve_name(name, form, gender)?, Some(qualifier))
+            }
+            result => (result?, unknown_form),
+        };
+        parsed.is_form_unknown |=
+            ignored.is_some() && !parsed.has_explicit_form && self[parsed.species].form.is_none();
+        Ok((parsed, ignored))
     }
 
     /// Returns only the species of [`Self::resolve_name`].
@@ -176,24 +204,23 @@ impl Game {
         )
     }
 
-    /// Returns the species that the first or last words of `text` name, as in `Pikachu Libre`.
-    pub fn find_species_in_text(&self, text: &str) -> Option<SpeciesId> {
+    /// Splits `text` into the longest name at its start or end, and an unknown qualifier.
+    fn split_unknown_qualifier<'t>(&self, text: &'t str) -> Option<(&'t str, &'t str)> {
         normalize_name(text)?;
-        let mut separators = text
-            .match_indices([' ', '-', '_', '('])
-            .map(|(index, _)| index);
-        let resolve = |part| self.resolve_species(part, None, None).ok();
-        let prefix = separators
-            .clone()
-            .rev()
-            .take(4)
-            .find_map(|end| resolve(&text[..end]));
-        prefix.or_else(|| {
-            separators
-                .by_ref()
-                .take(4)
-                .find_map(|start| resolve(&text[start..]))
-        })
+        let is_name = |part| self.resolve_name(part, None, None) != Err(NameError::Unknown);
+        let splits = (text.match_indices(SEPARATORS)).map(|(index, _)| text.split_at(index));
+        let name_first = splits.clone().rev().take(4);
+        let name_last = splits.take(4).map(|(qualifier, name)| (name, qualifier));
+        let (name, qualifier) = name_first
+            .chain(name_last)
+            .find(|&(name, _)| is_name(name))?;
+        let qualifier = qualifier.trim_matches(SEPARATORS);
+        (self.is_unknown_qualifier(qualifier) && !is_name(qualifier)).then_some((name, qualifier))
+    }
+
+    fn is_unknown_qualifier(&self, text: &str) -> bool {
+        text.len() >= MIN_UNKNOWN_QUALIFIER_BYTES
+            && matches!(self.parse_form(text), Some(Qualifier::Form([])))
     }
 
     /// Returns `None` if `form` is blank. An unknown word is a form that no species has.
@@ -242,11 +269,11 @@ impl Game {
             };
             qualifiers.push(qualifier);
             let name_match = match qualifier {
-                // Unown's forms are letters. Next to any other name, a single letter is a typo.
+                // A single letter is a typo, unless it is a form of that species, as in `Unown Q`.
                 Qualifier::Form(forms) if word.len() == 1 => self
                     .names
                     .find_name(rest)
-                    .filter(|it| matches!(it, NameMatch::Species(id) if forms.contains(id))),
+                    .filter(|it| matches!(it, NameMatch::Species(id) if forms.iter().any(|&form| self[form].dex == self[*id].dex))),
                 _ => self.split_key(rest, name, max_count, qualifiers),
             };
             if name_match.is_some() {

@@ -31,6 +31,11 @@ impl From<&IgnoredInput> for Warning {
                 message!(contradicted_flag: "`{field}` is false, but was ignored, since the species name sets it to true. \
                     Correct one of them.", field = field.as_str()),
             ),
+            IgnoredInput::UnknownQualifier { field, text } => (
+                field.as_str(),
+                message!(unknown_qualifier: "{value} was ignored, since it is not a known form. \
+                    If it is a costume, the Pokémon may not evolve.", value = Quoted(text)),
+            ),
             IgnoredInput::InvalidId => (
                 KnownField::Id.as_str(),
                 message!(invalid_id: "`id` was ignored, since it is too long, or neither a string nor an integer."),

@@ -17,10 +17,22 @@ pub struct NameCell<'r> {
 
 impl NameCell<'_> {
     pub fn to_species_id(self, field: KnownField) -> Result<SpeciesId, UnresolvedName> {
-        self.result.map_err(|error| UnresolvedName {
-            field,
-            text: self.text.to_owned(),
-            error,
+        self.result.map_err(|error| {
+            let (field, text) = match (error, self.form) {
+                (
+                    NameError::UnknownForm {
+                        is_form_argument: true,
+                        ..
+                    },
+                    Some(form),
+                ) => (KnownField::Form, form),
+                _ => (field, self.text),
+            };
+            UnresolvedName {
+                field,
+                text: text.to_owned(),
+                error,
+            }
         })
     }
 }
@@ -34,6 +46,8 @@ pub struct Identity<'r> {
     pub variant: Option<Variant>,
     /// The row may be any form of the species.
     pub is_form_unknown: bool,
+    /// The ignored part of the name, or the ignored form.
+    pub unknown_qualifier: Option<&'r str>,
 }
 
 impl Identity<'_> {
@@ -53,8 +67,9 @@ pub fn resolve_identity<'r>(row: Row<'r>, game: &Game) -> Result<Identity<'r>, R
     };
     if let Some(text) = row.get_text(KnownField::Species)? {
         let form = read_form(row)?;
-        let resolved = game.resolve_name(text, form, gender);
-        if let Ok(resolved) = resolved {
+        let resolved = game.resolve_name_leniently(text, form, gender);
+        if let Ok((resolved, unknown_qualifier)) = resolved {
+            identity.unknown_qualifier = unknown_qualifier;
             identity.gender = resolved.gender;
             identity.variant = resolved.variant;
             identity.is_form_unknown = resolved.is_form_unknown;
@@ -62,7 +77,7 @@ pub fn resolve_identity<'r>(row: Row<'r>, game: &Game) -> Result<Identity<'r>, R
         identity.species = Some(NameCell {
             text,
             form,
-            result: resolved.map(|resolved| resolved.species),
+            result: resolved.map(|(resolved, _)| resolved.species),
         });
     }
     identity.evolves_to = row.get_text(KnownField::EvolvesTo)?.map(|text| {

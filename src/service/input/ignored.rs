@@ -40,6 +40,8 @@ pub enum IgnoredInput {
     QueryParameter(&'static str),
     /// The flag is false, but the species name sets it.
     ContradictedFlag(KnownField),
+    /// `text`, in `field`, is no known form, gender or variant.
+    UnknownQualifier { field: KnownField, text: String },
     /// `id` has the wrong type, or is too long.
     InvalidId,
     /// The other two IVs are present.
@@ -76,7 +78,23 @@ pub fn find_ignored_inputs(row: Row<'_>, identity: &Identity<'_>) -> Vec<Ignored
     );
     inputs.extend(row.get_id().is_err().then_some(IgnoredInput::InvalidId));
     inputs.extend(find_contradicted_flag(row, identity).map(IgnoredInput::ContradictedFlag));
+    inputs.extend(identity.find_ignored_qualifier());
     inputs
+}
+
+impl Identity<'_> {
+    pub fn find_ignored_qualifier(&self) -> Option<IgnoredInput> {
+        let text = self.unknown_qualifier?;
+        let field = if self.species?.form == Some(text) {
+            KnownField::Form
+        } else {
+            KnownField::Species
+        };
+        Some(IgnoredInput::UnknownQualifier {
+            field,
+            text: text.to_owned(),
+        })
+    }
 }
 
 /// `get_header` takes a field's index, and returns `None` if the field is absent.

@@ -24,6 +24,7 @@ pub(super) fn collect_data_warnings(
     if fit.groups.is_by_species() && (predicts_cp || fit.groups.has_known_species(trainer.game)) {
         warnings.extend(detect_unmapped_branch_column(trainer.dataset).filter(|_| predicts_cp));
         warnings.extend(describe_invalid_groups(trainer, fit));
+        warnings.extend(detect_unknown_qualifier(trainer));
     }
     if predicts_cp {
         warnings.extend(rows.describe_impossible_cps(&[KnownField::Cp.as_str(), CP_NEW]));
@@ -47,6 +48,14 @@ fn detect_unmapped_branch_column(dataset: &LabelledDataset<'_>) -> Option<Warnin
         one evolution step. If it names the evolved species, set `columns` to \
         {{\"evolves_to\": \"{header}\"}}.", header);
     Some(Warning::new(WarningCode::IgnoredField, message).with_field(header))
+}
+
+/// Reports the first such row only.
+fn detect_unknown_qualifier(&Trainer { game, dataset, .. }: &Trainer<'_>) -> Option<Warning> {
+    (0..dataset.table.get_row_count()).find_map(|index| {
+        let identity = resolve_identity(dataset.get_row(index).ok()?, game).ok()?;
+        Some(Warning::from(&identity.find_ignored_qualifier()?).with_line(dataset.get_line(index)))
+    })
 }
 
 /// Reports the groups that are not exactly one evolution of the game, in the order of their lines.
@@ -108,13 +117,12 @@ fn detect_invalid_evolution(
         .filter(|_| fit.spec.target == CP_NEW)?;
     let locale = build_english_formatter(game).locale;
     let species = locale.name_species(source.index);
-    let descendants = source.list_descendants(GameVersion::Current);
-    if descendants.is_empty() {
+    if source.list_descendants(GameVersion::Current).is_empty() {
         let cause = message!(final_form: "{species} does not evolve; `species` is the name before evolution.", species);
         return Some((WarningCode::ImpossibleEvolution, KnownField::Species, cause));
     }
     if let Some(target) = identity.evolves_to.and_then(|name| name.result.ok()) {
-        return descendants.iter().all(|evolution| evolution.to != target).then(|| {
+        return source.find_evolution(GameVersion::Current, target).is_none().then(|| {
             let cause = message!(not_a_descendant: "{species} does not evolve into {evolves_to}.",
                 species, evolves_to = locale.name_species(target));
             (WarningCode::ImpossibleEvolution, KnownField::EvolvesTo, cause)

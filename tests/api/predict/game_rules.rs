@@ -88,23 +88,6 @@ fn resolves_stacked_qualifiers_and_pokedex_numbers() {
 }
 
 #[test]
-fn rejects_costume_with_its_species() {
-    let app = TestApp::start_default();
-    for (name, species) in [
-        ("Pikachu Libre", "pikachu"),
-        ("Party Hat Wurmple", "wurmple"),
-    ] {
-        let response = app.post_prediction("", json!({"species": name, "cp": 400}));
-        let problem = response.assert_problem(422, "unknown_species");
-        assert_fields(
-            &problem["params"],
-            &json!({"reason": "costume", "species": species}),
-        );
-        assert_eq!(problem["suggestions"][0]["id"], species);
-    }
-}
-
-#[test]
 fn applies_best_buddy_boost_and_suggests_omitted_flag() {
     let app = TestApp::start_default();
     let machop = json!({"species": "Machop", "cp": 767, "hp": 114, "stardust": 2500});

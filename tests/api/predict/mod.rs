@@ -6,6 +6,7 @@ mod exports;
 mod fields;
 mod formula;
 mod game_rules;
+mod names;
 mod projection;
 mod regression;
 mod requests;
