@@ -23,6 +23,7 @@ from .sections import (
     players,
     serving,
     stored,
+    tables,
     training,
     uploads,
 )
@@ -37,6 +38,7 @@ SECTIONS = {
     "uploads": uploads,
     "lookups": lookups,
     "stored": stored,
+    "tables": tables,
     "contention": contention,
     "descents": descents,
 }

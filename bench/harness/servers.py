@@ -51,8 +51,8 @@ class Server:
     start_replica: Callable[[], AbstractContextManager["Server"]]
     """Starts a second process with the same command and directory."""
 
-    def send_request(self, path: str, body: Body | None = None) -> Response:
-        """Sends a POST, or a GET if `body` is None. Raises `CheckError` on a status above 299."""
+    def send_request(self, path: str, body: Body | None = None, method: str = "POST") -> Response:
+        """Sends a GET if `body` is None. Raises `CheckError` on a status above 299."""
         headers = {"Authorization": f"Bearer {TOKEN}"}
         if body:
             headers |= {"Content-Type": body.content_type, **body.headers}
@@ -63,11 +63,11 @@ class Server:
             if body is None:
                 self.connection.request("GET", path, headers=headers)
             elif isinstance(body.content, Path):
-                self.connection.request("POST", path, headers=headers)
+                self.connection.request(method, path, headers=headers)
                 with body.content.open("rb") as file:
                     self.connection.sock.sendfile(file)
             else:
-                self.connection.request("POST", path, body.content, headers)
+                self.connection.request(method, path, body.content, headers)
             response = self.connection.getresponse()
             content = response.read()
         except (HTTPException, ConnectionError) as error:

@@ -54,7 +54,7 @@ fn send_request(method: &str, path: &str, body: &[u8]) -> Bytes {
 
 libfuzzer_sys::fuzz_target!(|document: &[u8]| {
     // Most inputs are invalid, and rejecting them without a request is faster.
-    if NewModel::parse_document(document, &SERVER.1.service.context).is_err() {
+    if NewModel::parse_document(document, &SERVER.1.service.registry.get_context()).is_err() {
         return;
     }
     let model: Value =

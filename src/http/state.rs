@@ -1,6 +1,10 @@
 //! The state that handlers share, as `State<Arc<AppState>>`.
 
+use std::sync::Arc;
+
 use metrics_exporter_prometheus::PrometheusHandle;
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
 use tokio::sync::OnceCell;
 use utoipa::openapi::OpenApi;
 
@@ -18,9 +22,9 @@ pub struct AppState {
     pub metrics: PrometheusHandle,
     pub service: Service,
     pub openapi_json: StaticBody,
-    /// The full list of species, indexed by [`Language`].
-    pub species_lists: [OnceCell<StaticBody>; Language::ALL.len()],
-    /// Limits trainings and evaluations.
+    /// The full list of species, by `tables_version` and language.
+    pub species_lists: Cache<(String, Language), Arc<OnceCell<StaticBody>>>,
+    /// Limits trainings, evaluations, imports and uploads of game tables.
     pub training_limiter: ConcurrencyLimiter,
 }
 
@@ -37,7 +41,10 @@ impl AppState {
         let service = Service::open(&settings, store).await?;
         Ok(Self {
             training_limiter: ConcurrencyLimiter::new("trainings", settings.limits.trainings),
-            species_lists: Default::default(),
+            species_lists: Cache::builder()
+                .eviction_policy(EvictionPolicy::lru())
+                .max_capacity(Language::ALL.len() as u64)
+                .build(),
             settings,
             tokens,
             metrics,

@@ -61,6 +61,8 @@ codes! {
         "A key of the spec is unknown or has an invalid value, or the preset is unknown.";
     InvalidModel = "invalid_model", 422, "Invalid model document",
         "The imported document is not a valid model of a supported format.";
+    InvalidGameMaster = "invalid_game_master", 422, "Invalid game master",
+        "The body is not a game master, or lacks most species.";
     InvalidRows = "invalid_rows", 422, "Invalid rows",
         "The rows are absent, or one has the wrong shape, such as more cells than the header.";
     MissingColumn = "missing_column", 422, "Missing column",

@@ -6,6 +6,7 @@ pub mod input;
 pub mod model;
 pub mod plan;
 pub mod predict;
+pub mod tables;
 pub mod train;
 mod warning;
 
@@ -19,7 +20,6 @@ use crate::config::{Presets, Settings};
 use crate::store::Store;
 
 pub struct Service {
-    pub context: Arc<ServiceContext>,
     pub registry: ModelRegistry,
     pub presets: Presets,
 }
@@ -29,9 +29,8 @@ impl Service {
     pub async fn open(settings: &Settings, store: Store) -> anyhow::Result<Self> {
         let context = Arc::new(ServiceContext::new(settings)?);
         let presets = Presets::new(settings.presets.clone(), settings.limits.to_fit_limits())?;
-        let registry = ModelRegistry::open(store, context.clone()).await;
+        let registry = ModelRegistry::open(store, context).await;
         Ok(Self {
-            context,
             registry: registry.context("cannot load the models")?,
             presets,
         })

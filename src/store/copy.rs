@@ -17,6 +17,7 @@ use super::read::{
 use super::record::ModelCorruption;
 use super::schema::{check_schema, migrate_schema};
 use super::sqlite::{create_private_file, remove_orphaned_wal};
+use super::tables::{TablesRecord, read_tables, replace_tables};
 use super::url::DatabaseUrl;
 use super::write::{INSERT_HISTORY_SQL, INSERT_MODEL_SQL, INSERT_REPORT_SQL, count_models};
 
@@ -59,7 +60,7 @@ enum DestinationKind {
     TemporaryFile,
 }
 
-/// Copies all models and the default, without modifying `source`. `timeout` applies to each model.
+/// Copies all models, the default and the game tables, without modifying `source`. `timeout` applies to each model.
 /// If it fails or is cancelled, `destination` is unchanged, and is not created.
 pub async fn copy_database(
     source: &DatabaseUrl,
@@ -165,10 +166,15 @@ async fn copy_snapshot(
         .await
         .map_err(to_source_error)?;
     let read = async {
-        check_schema(&mut snapshot).await?;
-        Ok(read_state(&mut snapshot).await?)
+        let tables = match check_schema(&mut snapshot).await? {
+            // The second migration adds their table.
+            ..2 => None,
+            _ => read_tables(&mut snapshot, source.backend).await?,
+        };
+        Ok((read_state(&mut snapshot).await?, tables))
     };
-    let (revision, default_id) = run_step(timeout, read).await.map_err(to_source_error)?;
+    let ((revision, default_id), tables) =
+        run_step(timeout, read).await.map_err(to_source_error)?;
     let mut summary = CopySummary {
         default_id,
         ..CopySummary::default()
@@ -193,6 +199,7 @@ async fn copy_snapshot(
         &mut transaction,
         revision.number,
         summary.default_id.as_deref(),
+        tables.as_ref(),
     );
     run_step(timeout, write).await?;
     // No timeout: the commit flushes the whole copy to disk.
@@ -231,6 +238,7 @@ async fn write_state(
     db: &mut AnyConnection,
     revision: i64,
     default_id: Option<&str>,
+    tables: Option<&TablesRecord>,
 ) -> Result<(), StoreError> {
     let stamp: i64 = rand::random();
     let update = query("UPDATE state SET revision = $1, stamp = $2, default_model = $3");
@@ -240,7 +248,7 @@ async fn write_state(
         .bind(default_id)
         .execute(&mut *db)
         .await?;
-    db.execute("DELETE FROM history").await?;
+    replace_tables(db, tables).await?;
     let insert = query(INSERT_HISTORY_SQL).bind(revision).bind(stamp);
     insert.bind(None::<&str>).execute(db).await?;
     Ok(())

@@ -17,6 +17,7 @@ use super::read;
 use super::record::{ChangeSet, DefaultPolicy, ModelCorruption, Revision, SerializedModel};
 use super::schema::migrate_schema;
 use super::sqlite::{SqliteFile, create_private_file, enable_wal, release_reserve};
+use super::tables::TablesRecord;
 use super::url::DatabaseUrl;
 use super::write::{Write, apply_write};
 
@@ -78,6 +79,14 @@ impl Store {
     /// Makes a model that has no row the default.
     pub async fn activate_built_in_model(&self, id: &str) -> Result<(), StoreError> {
         self.run_small_write(Write::ActivateBuiltIn(id)).await
+    }
+
+    pub async fn write_tables(&self, record: &TablesRecord) -> Result<(), StoreError> {
+        self.run_write(Write::ReplaceTables(Some(record))).await
+    }
+
+    pub async fn delete_tables(&self) -> Result<(), StoreError> {
+        self.run_small_write(Write::ReplaceTables(None)).await
     }
 
     pub async fn read_predictor(&self, id: &str) -> Result<String, StoreError> {

@@ -1,4 +1,4 @@
-//! Persists trained models and the default model's id in SQLite or PostgreSQL.
+//! Persists trained models, the default model's id and uploaded game tables in SQLite or PostgreSQL.
 //!
 //! Payloads are opaque text. A write is one transaction, durable when its call returns. Every call
 //! has a timeout and is cancellation-safe: a dropped write commits entirely or not at all.
@@ -12,6 +12,7 @@ mod read;
 mod record;
 mod schema;
 mod sqlite;
+mod tables;
 mod url;
 mod write;
 
@@ -22,4 +23,5 @@ pub use self::record::{
     ChangeSet, DefaultPolicy, ModelCorruption, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT,
     SerializedModel,
 };
+pub use self::tables::TablesRecord;
 pub use self::url::{DatabaseUrl, UrlError};

@@ -11,6 +11,7 @@ use super::record::{
     ChangeSet, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT, SerializedModel,
     compute_checksum,
 };
+use super::tables::read_tables;
 
 /// Returns the changes after `since`, or `None` if `since` is not in the retained history.
 pub(super) async fn read_changes(
@@ -40,6 +41,10 @@ pub(super) async fn read_additions(
     max_predictor_bytes: usize,
 ) -> Result<ChangeSet, StoreError> {
     let (revision, default_id) = read_state(db).await?;
+    let tables = match since {
+        Some(_) => None,
+        None => read_tables(db, backend).await?,
+    };
     let sql = format!(
         "SELECT {} FROM models WHERE sequence > $1 ORDER BY sequence DESC",
         list_model_columns(backend)
@@ -63,6 +68,7 @@ pub(super) async fn read_additions(
         is_full_snapshot: since.is_none(),
         deleted_ids: Vec::new(),
         added_models,
+        tables,
     })
 }
 

@@ -2,6 +2,8 @@
 
 use jiff::Timestamp;
 
+use super::tables::TablesRecord;
+
 /// The payload version that this release writes. Increment it when an earlier release would misread
 /// a payload: that release then reports [`ModelCorruption::NewerFormat`].
 pub const STORAGE_FORMAT: i64 = 2;
@@ -70,6 +72,8 @@ pub struct ChangeSet {
     pub deleted_ids: Vec<String>,
     /// Oldest first.
     pub added_models: Vec<ModelRecord>,
+    /// Only in a full snapshot, which follows every change of them.
+    pub tables: Option<TablesRecord>,
 }
 
 /// Detects corruption that leaves valid JSON, such as a changed digit in a weight.

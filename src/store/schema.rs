@@ -33,8 +33,8 @@ pub(super) async fn migrate_schema(
     Ok(migrator.run(db).await?)
 }
 
-/// Fails unless this release has every migration that was applied.
-pub(super) async fn check_schema(db: &mut AnyConnection) -> Result<(), StoreError> {
+/// Returns the number of applied migrations. Fails unless this release has them all.
+pub(super) async fn check_schema(db: &mut AnyConnection) -> Result<usize, StoreError> {
     let migrator = build_migrator();
     let applied = db.list_applied_migrations(&migrator.table_name).await?;
     let mut known = migrator.iter();
@@ -49,6 +49,6 @@ pub(super) async fn check_schema(db: &mut AnyConnection) -> Result<(), StoreErro
     }
     match applied.get(migrator.iter().len()..) {
         Some([.., last]) => Err(StoreError::NewerSchema(last.version)),
-        _ => Ok(()),
+        _ => Ok(applied.len()),
     }
 }

@@ -6,6 +6,7 @@ use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::error::StoreError;
 use super::record::{DefaultPolicy, SerializedModel, compute_checksum};
+use super::tables::{TablesRecord, replace_tables};
 
 /// A replica that lags by more than this many writes reads a full snapshot.
 const HISTORY_LENGTH: i64 = 1024;
@@ -25,6 +26,7 @@ pub(super) enum Write<'a> {
     Delete(&'a str),
     Activate(&'a str),
     ActivateBuiltIn(&'a str),
+    ReplaceTables(Option<&'a TablesRecord>),
 }
 
 /// Applies `write` as one new revision.
@@ -35,7 +37,7 @@ pub(super) async fn apply_write(
     let new_default_id = match write {
         Write::Insert(model, DefaultPolicy::Replace, _) => Some(&*model.id),
         Write::Activate(id) | Write::ActivateBuiltIn(id) => Some(id),
-        Write::Insert(..) | Write::Delete(_) => None,
+        Write::Insert(..) | Write::Delete(_) | Write::ReplaceTables(_) => None,
     };
     let stamp: i64 = rand::random();
     // Blocks every other writer, so the checks below hold until the commit.
@@ -62,6 +64,7 @@ pub(super) async fn apply_write(
                 .await?;
             deleted_id = Some(id);
         }
+        Write::ReplaceTables(record) => replace_tables(db, record).await?,
         Write::Activate(_) | Write::ActivateBuiltIn(_) => {}
     }
     let insert = query(INSERT_HISTORY_SQL).bind(revision).bind(stamp);

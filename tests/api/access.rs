@@ -14,6 +14,7 @@ const PUBLIC_ROUTES: &[&str] = &[
     "GET /presets",
     "GET /species",
     "GET /species/{id}",
+    "GET /tables",
     "POST /columns",
     "POST /plan",
     "POST /predict",

@@ -69,7 +69,7 @@ fn build_cors_layer(origins: &[CorsOrigin]) -> CorsLayer {
     };
     CorsLayer::new()
         .allow_origin(allowed_origins)
-        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
         // A wildcard would not cover `Authorization`.
         .allow_headers(AllowHeaders::mirror_request())
         .expose_headers([

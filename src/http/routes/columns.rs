@@ -117,11 +117,8 @@ pub(super) async fn preview_columns(
             header: query.header,
             sheet: query.sheet,
         });
-        let (preview, suggestions) = state
-            .service
-            .context
-            .schemas
-            .preview_columns(source, &query.columns)?;
+        let context = state.service.registry.get_context();
+        let (preview, suggestions) = context.schemas.preview_columns(source, &query.columns)?;
         let preview = FilePreview {
             columns: preview.columns.into_iter().map(FileColumn::from).collect(),
             sheet: preview.sheet,

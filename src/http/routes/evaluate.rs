@@ -69,17 +69,20 @@ pub(super) async fn evaluate_model(
     body: RequestBody,
 ) -> Result<Response, Problem> {
     let registry = &state.service.registry;
-    let model = registry.find_model(&path.reference).await?;
-    let compared = match &query.compare {
-        Some(reference) => Some(registry.find_model(reference).await?),
-        None => None,
+    let (model, compared) = loop {
+        let model = registry.find_model(&path.reference).await?;
+        let Some(reference) = &query.compare else {
+            break (model, None);
+        };
+        let compared = registry.find_model(reference).await?;
+        // Otherwise the game tables changed between the two lookups.
+        if Arc::ptr_eq(&model.context, &compared.context) {
+            break (model, Some(compared));
+        }
     };
     let offers = [("application/json", false), ("text/csv", true)];
     let prefers_csv = select_media_type(&headers, &offers) == Some(true);
-    let (upload, context) = (
-        Upload::new(body, &state.settings.limits)?,
-        state.service.context.clone(),
-    );
+    let upload = Upload::new(body, &state.settings.limits)?;
     let permit = state.training_limiter.acquire_permit().await?;
     let response = permit.run_blocking(move |is_cancelled| {
         let evaluation = upload.read(|UploadParts { data, test, spec }| {
@@ -95,7 +98,7 @@ pub(super) async fn evaluate_model(
                 has_residuals: query.residuals == Some(true),
             };
             let data = data.with_layout(FileLayout { header: query.header, sheet: query.sheet });
-            evaluate::evaluate_model(&context, &request, data, is_cancelled)
+            evaluate::evaluate_model(&model.context, &request, data, is_cancelled)
         })?;
         Ok(match evaluation.residuals.as_ref().filter(|_| prefers_csv) {
             Some(residuals) => {

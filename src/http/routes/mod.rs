@@ -12,6 +12,7 @@ mod plan;
 mod predict;
 mod problems;
 mod species;
+mod tables;
 mod train;
 mod transfer;
 
@@ -41,6 +42,11 @@ pub fn build_routes() -> OpenApiRouter<Arc<AppState>> {
         .routes(routes!(transfer::import_model))
         .routes(routes!(species::search_species))
         .routes(routes!(species::get_species))
+        .routes(routes!(
+            tables::get_tables,
+            tables::upload_tables,
+            tables::delete_tables
+        ))
         .routes(routes!(monitoring::get_health))
         .routes(routes!(openapi::get_openapi))
         // These are not for generated clients, so the document omits them.

@@ -35,10 +35,11 @@ pub(super) struct Health {
     responses((status = OK, description = "The service is up.", body = Health)),
 )]
 pub(super) async fn get_health(State(state): State<Arc<AppState>>) -> Json<Health> {
+    let game = &state.service.registry.get_context().game;
     Json(Health {
         status: "ok",
         version: env!("CARGO_PKG_VERSION"),
-        tables_version: state.service.context.game.get_tables_version().to_owned(),
+        tables_version: game.get_tables_version().to_owned(),
     })
 }
 

@@ -136,10 +136,9 @@ pub(super) async fn create_plan(
         state,
         admission,
         Workload::Heavy,
-        move |state, is_cancelled, sink| {
-            let context = &*state.service.context;
+        move |_, is_cancelled, sink| {
             let locale = Locale {
-                game: &context.game,
+                game: &model.context.game,
                 language,
             };
             // A body that is not an object, such as CSV, is reported as having no `box`.
@@ -154,9 +153,9 @@ pub(super) async fn create_plan(
                 header: query.header,
                 sheet: query.sheet,
             });
-            let request = PredictRequest::read_rows(context, model, options, source)?;
+            let request = PredictRequest::read_rows(model.clone(), options, source)?;
             let plan = plan_evolutions(locale.game, &request, &plan_options, is_cancelled)?;
-            let formatter = request.build_formatter(context, language);
+            let formatter = request.build_formatter(language);
             let body = serde_json::to_vec(&PlanView::new(&plan, &request, &formatter))
                 .map_err(Problem::log_internal)?;
             sink.send([(CONTENT_TYPE, "application/json")], [body.into()]);

@@ -216,13 +216,9 @@ pub(crate) async fn predict(
             workload,
             move |state, is_cancelled, sink| match model {
                 Some(model) => {
-                    let (context, source) = (
-                        &*state.service.context,
-                        part.to_row_source().with_layout(layout),
-                    );
-                    let request = PredictRequest::read_rows(context, model, options, source)?;
-                    PredictionWriter::new(context, &request, &output)?
-                        .send_batch(sink, is_cancelled)
+                    let source = part.to_row_source().with_layout(layout);
+                    let request = PredictRequest::read_rows(model, options, source)?;
+                    PredictionWriter::new(&request, &output)?.send_batch(sink, is_cancelled)
                 }
                 None => {
                     let json = Handle::current()
@@ -244,5 +240,5 @@ async fn render_object(
     output: &OutputOptions,
 ) -> Result<Vec<u8>, Problem> {
     let request = PredictRequest::read_object(&state.service, options, &part.decode_text()).await?;
-    PredictionWriter::new(&state.service.context, &request, output)?.render_object()
+    PredictionWriter::new(&request, output)?.render_object()
 }

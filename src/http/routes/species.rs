@@ -15,7 +15,7 @@ use crate::http::fairness::Client;
 use crate::http::response::cache::{StaticBody, respond_with_etag, respond_with_json_etag};
 use crate::http::response::species::SpeciesView;
 use crate::http::state::AppState;
-use crate::pokemon::{Language, NameError, SearchMatch};
+use crate::pokemon::{Game, Language, NameError, SearchMatch};
 use crate::problem::{Code, Locale, Problem};
 
 const DEFAULT_SEARCH_LIMIT: usize = 20;
@@ -60,19 +60,20 @@ pub(super) async fn search_species(
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let language = select_language(query.lang.as_deref(), &headers);
+    let game = state.service.registry.get_context().game.clone();
     let response = if query.q.is_none() && query.limit.is_none() {
-        let render = async || {
-            let state = state.clone();
-            let render = move || render_matches(&state, "", language, usize::MAX);
+        let key = (game.get_tables_version().to_owned(), language);
+        let list = state.species_lists.get_with(key, Arc::default);
+        let render = async move || {
+            let render = move || render_matches(&game, "", language, usize::MAX);
             let json = client.render_list(usize::MAX, render).await?;
             Ok::<_, Problem>(StaticBody::new("application/json", json))
         };
-        let list = state.species_lists[language as usize].get_or_try_init(render);
-        list.await?.respond(&headers)
+        list.get_or_try_init(render).await?.respond(&headers)
     } else {
         let limit = query.limit.map_or(DEFAULT_SEARCH_LIMIT, |size| size.0);
         let render = move || {
-            let json = render_matches(&state, &query.q.unwrap_or_default(), language, limit)?;
+            let json = render_matches(&game, &query.q.unwrap_or_default(), language, limit)?;
             Ok(respond_with_etag(&headers, "application/json", json))
         };
         client.render_list(limit, render).await?
@@ -81,12 +82,11 @@ pub(super) async fn search_species(
 }
 
 fn render_matches(
-    state: &AppState,
+    game: &Game,
     text: &str,
     language: Language,
     limit: usize,
 ) -> Result<Vec<u8>, Problem> {
-    let game = &state.service.context.game;
     let matches = game.search_species(text, language, limit);
     let species = matches
         .into_iter()
@@ -126,7 +126,7 @@ pub(super) async fn get_species(
     Query(query): Query<SpeciesQuery>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let game = &state.service.context.game;
+    let game = &*state.service.registry.get_context().game;
     let language = select_language(query.lang.as_deref(), &headers);
     let locale = Locale { game, language };
     let species = game.resolve_species(&id, None, None).map_err(|error| {

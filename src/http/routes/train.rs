@@ -116,7 +116,8 @@ pub(super) async fn train_model(
     let (upload, worker_state) = (Upload::new(body, &state.settings.limits)?, state.clone());
     let permit = state.training_limiter.acquire_permit().await?;
     let training = permit.run_blocking(move |is_cancelled| {
-        let (context, presets) = (&worker_state.service.context, &worker_state.service.presets);
+        let service = &worker_state.service;
+        let (context, presets) = (&service.registry.get_context(), &service.presets);
         upload.read(|UploadParts { data, test, spec }| {
             let request = TrainingRequest {
                 data: data.with_layout(layout.clone()),

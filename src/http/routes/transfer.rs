@@ -86,7 +86,7 @@ pub(super) async fn import_model(
     let permit = state.training_limiter.acquire_permit().await?;
     let (json, context) = (
         read_to_end(Vec::new(), body).await?,
-        state.service.context.clone(),
+        state.service.registry.get_context(),
     );
     let parse = permit.run_blocking(move |_| NewModel::parse_document(&json, &context));
     let (model, is_new) = state.service.registry.import_model(parse.await?).await?;

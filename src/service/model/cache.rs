@@ -21,7 +21,7 @@ const LOAD_COUNTER: &str = "evocp_model_loads_total";
 pub(super) struct ModelCache {
     /// Each model, with its estimated size in bytes.
     models: Cache<u64, (Arc<Model>, u32)>,
-    context: Arc<ServiceContext>,
+    pub context: Arc<ServiceContext>,
 }
 
 impl ModelCache {
@@ -61,6 +61,7 @@ impl ModelCache {
         let model = Arc::new(Model {
             id: entry.id.clone(),
             name: entry.name.clone(),
+            context: self.context.clone(),
             loaded,
         });
         if let ModelSource::Stored { cache_key } = entry.source {

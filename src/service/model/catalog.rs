@@ -1,4 +1,4 @@
-//! An immutable snapshot of all catalog entries, which is read without a lock.
+//! An immutable snapshot of all catalog entries and the game tables, which is read without a lock.
 
 use std::sync::{Arc, OnceLock};
 
@@ -6,11 +6,14 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::cache::ModelCache;
 use super::entry::CatalogEntry;
 use super::name::DEFAULT_REFERENCE;
 use super::resident::Model;
+use crate::pokemon::GameVersion;
 use crate::problem::message::{List, Quoted, message};
 use crate::problem::{Code, Problem};
+use crate::service::context::ServiceContext;
 
 /// The sort order of a list of entries.
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
@@ -33,11 +36,24 @@ pub struct Catalog {
     pub default_id: Arc<str>,
     /// Never evicted. `None` if the default is corrupt.
     pub(super) default_model: Option<Arc<Model>>,
+    /// Shared by the catalogs that have the same context.
+    pub(super) cache: Arc<ModelCache>,
 }
 
 impl Catalog {
-    /// `entries` must be sorted newest first.
-    pub(super) fn new(entries: Vec<Arc<CatalogEntry>>, default_id: Arc<str>) -> Self {
+    /// Returns a catalog of only the built-in models, with an empty cache.
+    pub(super) fn new_built_in(context: Arc<ServiceContext>) -> Self {
+        let entries =
+            GameVersion::ALL.map(|version| Arc::new(CatalogEntry::new_built_in(version, &context)));
+        Self::new(entries.into(), None, Arc::new(ModelCache::new(context)))
+    }
+
+    /// `entries` must be sorted newest first. Without `default_id`, the default is `game`.
+    pub(super) fn new(
+        entries: Vec<Arc<CatalogEntry>>,
+        default_id: Option<String>,
+        cache: Arc<ModelCache>,
+    ) -> Self {
         let references = entries.iter().rev().flat_map(|entry| {
             let references = entry.name.iter().chain([&entry.id]);
             references.map(|reference| (reference.clone(), entry.clone()))
@@ -46,9 +62,21 @@ impl Catalog {
             entries_by_reference: references.collect(),
             entries,
             entries_by_error: OnceLock::new(),
-            default_id,
+            default_id: default_id
+                .as_deref()
+                .unwrap_or(GameVersion::Current.get_model_id())
+                .into(),
             default_model: None,
+            cache,
         }
+    }
+
+    /// Returns the model if it is in memory.
+    pub(super) fn get_resident_model(&self, entry: &CatalogEntry) -> Option<Arc<Model>> {
+        // Each entry has its own allocation of its id.
+        let default =
+            (self.default_model.as_ref()).filter(|model| Arc::ptr_eq(&model.id, &entry.id));
+        default.cloned().or_else(|| self.cache.get_model(entry))
     }
 
     pub fn list_entries(&self, order: ModelOrder) -> &[Arc<CatalogEntry>] {

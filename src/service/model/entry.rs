@@ -36,7 +36,7 @@ pub(super) enum ModelSource {
 }
 
 impl CatalogEntry {
-    pub(super) fn new_built_in(version: GameVersion, context: &ServiceContext) -> Self {
+    pub(super) fn new_built_in(version: GameVersion, context: &Arc<ServiceContext>) -> Self {
         let inputs = [KnownField::Species, KnownField::Cp].map(|field| field.as_str().to_owned());
         let summary = StoredSummary {
             target: Some(CP_NEW.to_owned()),

@@ -1,4 +1,5 @@
-//! Inserts, imports, activates and deletes models. A write is durable when its call returns.
+//! Inserts, imports, activates and deletes models, and replaces the game tables. A write is durable
+//! when its call returns.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use crate::pokemon::{Game, GameVersion};
 use crate::problem::message::{List, Quoted, message};
 use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::service::input::Grouping;
-use crate::store::{DefaultPolicy, StoreError};
+use crate::store::{DefaultPolicy, StoreError, TablesRecord};
 
 pub struct InsertedModel {
     pub entry: CatalogEntry,
@@ -116,8 +117,22 @@ impl ModelRegistry {
         Ok(())
     }
 
+    pub async fn store_tables(&self, record: &TablesRecord) -> Result<(), StoreError> {
+        self.store.write_tables(record).await?;
+        self.refresh_after_write().await;
+        tracing::info!("stored uploaded game tables");
+        Ok(())
+    }
+
+    pub async fn delete_tables(&self) -> Result<(), StoreError> {
+        self.store.delete_tables().await?;
+        self.refresh_after_write().await;
+        tracing::info!("deleted the uploaded game tables");
+        Ok(())
+    }
+
     async fn store_model(&self, model: &NewModel, policy: DefaultPolicy) -> Result<(), StoreError> {
-        let (serialized, max_models) = (&model.serialized, self.context.limits.models);
+        let (serialized, max_models) = (&model.serialized, self.configured_context.limits.models);
         self.store
             .insert_model(serialized, policy, max_models)
             .await?;
@@ -144,7 +159,7 @@ impl ModelRegistry {
             );
             return Err(Problem::new(Code::WrongTarget, message));
         }
-        let (game, catalog) = (&self.context.game, self.get_catalog());
+        let (game, catalog) = (&self.get_context().game, self.get_catalog());
         let Some(previous) = &catalog.default_model else {
             return Ok(None);
         };

@@ -8,14 +8,13 @@ use foldhash::HashSet;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::cache::ModelCache;
 use super::catalog::{Catalog, ModelOrder};
 use super::entry::CatalogEntry;
 use super::name::DEFAULT_REFERENCE;
 use super::resident::Model;
-use crate::pokemon::GameVersion;
 use crate::problem::Problem;
 use crate::service::context::ServiceContext;
+use crate::service::tables::select_context;
 use crate::store::{ChangeSet, Revision, Store, StoreError};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -24,11 +23,9 @@ const REFRESH_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct ModelRegistry {
     pub(super) store: Store,
-    pub(super) context: Arc<ServiceContext>,
-    /// The default of a new database.
-    game_model: Arc<Model>,
+    /// Has the configured game tables, which an upload overrides.
+    pub(super) configured_context: Arc<ServiceContext>,
     catalog: ArcSwap<Catalog>,
-    cache: Arc<ModelCache>,
     /// One load at a time, so that misses cannot occupy every database connection or core.
     load_lock: Arc<Mutex<()>>,
     /// The catalog's revision, and the start time of the query that returned it.
@@ -38,15 +35,10 @@ pub struct ModelRegistry {
 impl ModelRegistry {
     /// Loads every catalog entry, and the newest predictors. Fails if the store cannot be read.
     pub async fn open(store: Store, context: Arc<ServiceContext>) -> Result<Self, StoreError> {
-        let entries =
-            GameVersion::ALL.map(|version| Arc::new(CatalogEntry::new_built_in(version, &context)));
-        let game_model = Arc::new(Model::new_built_in(GameVersion::Current, &context));
         let registry = Self {
             store,
-            catalog: ArcSwap::from_pointee(Catalog::new(entries.into(), game_model.id.clone())),
-            game_model,
-            cache: Arc::new(ModelCache::new(context.clone())),
-            context,
+            catalog: ArcSwap::from_pointee(Catalog::new_built_in(context.clone())),
+            configured_context: context,
             load_lock: Arc::default(),
             last_refresh: Mutex::default(),
         };
@@ -58,8 +50,9 @@ impl ModelRegistry {
         self.catalog.load()
     }
 
-    pub fn get_game_model(&self) -> &Arc<Model> {
-        &self.game_model
+    /// Returns the context with the current game tables. To use a model, take its own context.
+    pub fn get_context(&self) -> Arc<ServiceContext> {
+        self.get_catalog().cache.context.clone()
     }
 
     /// Returns the model with this id, the newest with this name, or the default. It does not wait
@@ -83,28 +76,19 @@ impl ModelRegistry {
         &self,
         entry: &Arc<CatalogEntry>,
     ) -> Result<Arc<Model>, Problem> {
-        if let Some(model) = self.get_resident_model(entry) {
+        if let Some(model) = self.get_catalog().get_resident_model(entry) {
             return Ok(model);
         }
         let lock = timeout(
-            self.context.limits.database_seconds.to_duration(),
+            self.configured_context
+                .limits
+                .database_seconds
+                .to_duration(),
             self.load_lock.clone().lock_owned(),
         );
         let guard = lock.await.map_err(StoreError::from)?;
-        Ok(self
-            .cache
-            .load_model(entry, &self.store, Some(guard))
-            .await?)
-    }
-
-    fn get_resident_model(&self, entry: &CatalogEntry) -> Option<Arc<Model>> {
-        let catalog = self.get_catalog();
-        // Each entry has its own allocation of its id.
-        let default = catalog
-            .default_model
-            .as_ref()
-            .filter(|model| Arc::ptr_eq(&model.id, &entry.id));
-        default.cloned().or_else(|| self.cache.get_model(entry))
+        let cache = self.get_catalog().cache.clone();
+        Ok(cache.load_model(entry, &self.store, Some(guard)).await?)
     }
 
     /// Polls for other processes' changes. Never returns.
@@ -137,15 +121,21 @@ impl ModelRegistry {
             return Ok(());
         }
         let (queried_at, since) = (Instant::now(), last_refresh.map(|(revision, _)| revision));
+        let old = self.catalog.load_full();
         let changes = self
             .store
-            .read_changes(since, self.cache.get_json_capacity())
+            .read_changes(since, old.cache.get_json_capacity())
             .await?;
         let revision = changes.revision;
         if since != Some(revision) {
-            let (old, cache) = (self.catalog.load_full(), self.cache.clone());
-            let fallback_id = self.game_model.id.clone();
-            let apply = move || apply_changes(changes, &old, &cache, fallback_id);
+            let configured_context = self.configured_context.clone();
+            let apply = move || match changes.is_full_snapshot {
+                true => {
+                    let context = select_context(configured_context, changes.tables.as_ref());
+                    apply_changes(changes, &Catalog::new_built_in(context))
+                }
+                false => apply_changes(changes, &old),
+            };
             let mut catalog = tokio::task::spawn_blocking(apply)
                 .await
                 .map_err(std::io::Error::from)?;
@@ -161,10 +151,10 @@ impl ModelRegistry {
         let Ok(entry) = next.find_entry(DEFAULT_REFERENCE) else {
             return Ok(None);
         };
-        if let Some(model) = self.get_resident_model(entry) {
+        if let Some(model) = self.get_catalog().get_resident_model(entry) {
             return Ok(Some(model));
         }
-        match self.cache.load_model(entry, &self.store, None).await {
+        match next.cache.load_model(entry, &self.store, None).await {
             Err(error @ (StoreError::Unavailable(_) | StoreError::File { .. })) => Err(error),
             result => Ok(result.ok()),
         }
@@ -179,18 +169,12 @@ impl ModelRegistry {
     }
 }
 
-/// Returns the new catalog without its default model, and updates `cache`.
-fn apply_changes(
-    changes: ChangeSet,
-    old: &Catalog,
-    cache: &ModelCache,
-    fallback_id: Arc<str>,
-) -> Catalog {
+/// Returns the new catalog without its default model, and updates the cache.
+fn apply_changes(changes: ChangeSet, old: &Catalog) -> Catalog {
+    let cache = &old.cache;
     let deleted_ids: HashSet<_> = changes.deleted_ids.iter().map(String::as_str).collect();
     let (retained, removed): (Vec<_>, Vec<_>) = (old.list_entries(ModelOrder::Created).iter())
-        .partition(|entry| {
-            entry.is_built_in() || !(changes.is_full_snapshot || deleted_ids.contains(&*entry.id))
-        });
+        .partition(|entry| entry.is_built_in() || !deleted_ids.contains(&*entry.id));
     removed
         .into_iter()
         .for_each(|entry| cache.remove_model(entry));
@@ -205,5 +189,5 @@ fn apply_changes(
     let mut entries: Vec<_> = added.collect();
     entries.reverse();
     entries.extend(retained.into_iter().cloned());
-    Catalog::new(entries, changes.default_id.map_or(fallback_id, Arc::from))
+    Catalog::new(entries, changes.default_id, cache.clone())
 }

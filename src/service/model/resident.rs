@@ -13,6 +13,8 @@ use crate::store::{ModelCorruption, StoreError};
 pub struct Model {
     pub id: Arc<str>,
     pub name: Option<Arc<str>>,
+    /// The only context that the predictor and its schema are valid with.
+    pub context: Arc<ServiceContext>,
     pub(super) loaded: Result<LoadedModel, ModelCorruption>,
 }
 
@@ -22,10 +24,11 @@ pub struct LoadedModel {
 }
 
 impl Model {
-    pub(super) fn new_built_in(version: GameVersion, context: &ServiceContext) -> Self {
+    pub(super) fn new_built_in(version: GameVersion, context: &Arc<ServiceContext>) -> Self {
         Self {
             id: version.get_model_id().into(),
             name: Some(version.get_model_id().into()),
+            context: context.clone(),
             loaded: Ok(LoadedModel::new(Predictor::Formula(version), context)),
         }
     }

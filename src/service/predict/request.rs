@@ -6,10 +6,9 @@ use serde_json::value::RawValue;
 
 use super::options::PredictOptions;
 use crate::dataset::{Records, RowSource};
-use crate::pokemon::Language;
+use crate::pokemon::{GameVersion, Language};
 use crate::problem::{Locale, Problem, describe_cell_error};
 use crate::service::Service;
-use crate::service::context::ServiceContext;
 use crate::service::input::RowErrorFormatter;
 use crate::service::input::{KnownField, Row, RowSchema, find_similar_names};
 use crate::service::model::{DEFAULT_REFERENCE, Model};
@@ -25,12 +24,11 @@ pub struct PredictRequest {
 impl PredictRequest {
     /// Fails if the model is corrupt, if `columns` maps an unknown field, or if `source` is invalid.
     pub fn read_rows(
-        context: &ServiceContext,
         model: Arc<Model>,
         options: PredictOptions,
         source: RowSource<'_>,
     ) -> Result<Self, Problem> {
-        let schema = build_schema(context, &model, &options)?;
+        let schema = build_schema(&model, &options)?;
         Ok(Self {
             records: source.read_records(&schema.schema)?,
             model,
@@ -46,7 +44,7 @@ impl PredictRequest {
         json: &str,
     ) -> Result<Self, Problem> {
         let read = |model: Arc<Model>, options| {
-            let schema = build_schema(&service.context, &model, &options)?;
+            let schema = build_schema(&model, &options)?;
             Ok::<_, Problem>(Self {
                 records: Records::from_json_object(json, &schema.schema)?,
                 model,
@@ -60,7 +58,14 @@ impl PredictRequest {
             let default = registry.find_model(DEFAULT_REFERENCE).await.ok();
             let default = default.filter(|model| model.get_loaded().is_ok());
             let is_readable = default.is_some();
-            let model = default.unwrap_or_else(|| registry.get_game_model().clone());
+            let model = match default {
+                Some(model) => model,
+                None => {
+                    registry
+                        .find_model(GameVersion::Current.get_model_id())
+                        .await?
+                }
+            };
             let request = read(model, options)?;
             let reference = request.read_model_field()?;
             if is_readable && reference.is_none() {
@@ -96,29 +101,23 @@ impl PredictRequest {
         serde_json::from_str(self.get_row(index)?.get_id().ok()??).ok()
     }
 
-    pub fn build_formatter<'a>(
-        &'a self,
-        context: &'a ServiceContext,
-        language: Language,
-    ) -> RowErrorFormatter<'a> {
+    pub fn build_formatter(&self, language: Language) -> RowErrorFormatter<'_> {
+        let context = &self.model.context;
         let (game, table) = (&*context.game, self.records.get_table());
         let names = find_similar_names(table, &self.schema, game, context.limits.suggestions);
         RowErrorFormatter::with_similar_names(Locale { game, language }, names)
     }
 }
 
-fn build_schema(
-    context: &ServiceContext,
-    model: &Model,
-    options: &PredictOptions,
-) -> Result<Arc<RowSchema>, Problem> {
+fn build_schema(model: &Model, options: &PredictOptions) -> Result<Arc<RowSchema>, Problem> {
     let loaded = model.get_loaded()?;
     if options.columns.is_empty() {
         return Ok(loaded.request_schema.clone());
     }
     let fields = loaded.predictor.list_fields();
     Ok(Arc::new(
-        context
+        model
+            .context
             .schemas
             .build_request_schema(&fields, &options.columns)?,
     ))

@@ -18,5 +18,6 @@ mod replicas;
 mod soak;
 mod storage;
 mod support;
+mod tables;
 mod upgrades;
 mod work;

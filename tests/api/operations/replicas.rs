@@ -103,14 +103,14 @@ fn wait_for_sync(follower: &TestApp, leader: &TestApp, change: &str) {
 }
 
 /// A dedicated cluster, since the test stops it.
-struct PostgresCluster {
+pub struct PostgresCluster {
     script: Child,
     output: Lines<BufReader<ChildStdout>>,
 }
 
 impl PostgresCluster {
     /// Its first line is its URL.
-    fn start_cluster() -> Self {
+    pub fn start_cluster() -> Self {
         let script = r#"echo "$EVOCP_TEST_POSTGRES"
             while read -ra words; do control "${words[@]}" >&2; echo $?; done"#;
         let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.ci/with-postgres.sh"))
@@ -123,7 +123,7 @@ impl PostgresCluster {
         Self { script, output }
     }
 
-    fn read_line(&mut self) -> String {
+    pub fn read_line(&mut self) -> String {
         self.output.next().expect("a running cluster").unwrap()
     }
 

@@ -7,7 +7,6 @@ use super::view::{ColumnSelection, PredictionView, RowView};
 use crate::pokemon::Language;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
-use crate::service::context::ServiceContext;
 use crate::service::input::RowErrorFormatter;
 use crate::service::predict::{Batch, Detail, OutcomeCounter, PredictRequest};
 
@@ -42,16 +41,12 @@ pub struct PredictionWriter<'a> {
 
 impl<'a> PredictionWriter<'a> {
     /// Fails as [`Batch::for_request`] does.
-    pub fn new(
-        context: &'a ServiceContext,
-        request: &'a PredictRequest,
-        options: &'a OutputOptions,
-    ) -> Result<Self, Problem> {
+    pub fn new(request: &'a PredictRequest, options: &'a OutputOptions) -> Result<Self, Problem> {
         Ok(Self {
             request,
             options,
-            batch: Batch::for_request(&context.game, request)?,
-            formatter: request.build_formatter(context, options.language),
+            batch: Batch::for_request(&request.model.context.game, request)?,
+            formatter: request.build_formatter(options.language),
         })
     }
 

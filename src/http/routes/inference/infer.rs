@@ -54,9 +54,9 @@ pub(super) async fn infer_rows(
         state,
         admission,
         Workload::Light,
-        move |state, is_cancelled, sink| {
-            let (context, loaded) = (&*state.service.context, model.get_loaded()?);
-            let max_row_count = context.limits.prediction_rows.get();
+        move |_, is_cancelled, sink| {
+            let loaded = model.get_loaded()?;
+            let max_row_count = model.context.limits.prediction_rows.get();
             let request = InferenceRequest::parse_body(&bytes, json_length.as_ref())?;
             let mut tensors = request.create_outputs(&loaded.predictor)?;
             let schema = &loaded.request_schema;
@@ -78,7 +78,7 @@ pub(super) async fn infer_rows(
                 schema: schema.clone(),
                 records,
             };
-            let writer = PredictionWriter::new(context, &rows, &output)?;
+            let writer = PredictionWriter::new(&rows, &output)?;
             predict_rows(&writer, row_count, &mut tensors, is_cancelled)?;
 
             let mut keys = json!({"model_name": reference.name, "model_version": model.id});

@@ -24,7 +24,7 @@ const INTRODUCTION: &str = "\
 Predicts a Pokémon GO creature's Combat Power (CP) after evolution, by the game's formula or by a \
 regression fitted to your own evolutions.
 
-Start with `POST /predict`, which needs no token and no training. Routes that change models, or \
+Start with `POST /predict`, which needs no token and no training. Routes that change models or tables, or \
 could reveal uploaded rows, need the bearer token that `evocp token` prints.
 
 Every error is `application/problem+json`; the schemas `Code` and `Warning` list the codes. \
@@ -38,6 +38,7 @@ compressed with gzip or deflate. `/v2` serves the Open Inference Protocol, which
     tags(
         (name = "predictions", description = "CP after evolution, for one Pokémon or a box."),
         (name = "species", description = "Names, base stats and evolutions."),
+        (name = "tables", description = "The game tables in use, and their replacement by a game master."),
         (name = "models", description = "Train, compare, activate and delete fits."),
         (name = "service", description = "Health, and this document."),
     ),
@@ -134,9 +135,14 @@ fn build_problem_response(description: &str) -> RefOr<Response> {
 }
 
 fn iter_operations(item: &mut PathItem) -> impl Iterator<Item = &mut Operation> {
-    [&mut item.get, &mut item.post, &mut item.delete]
-        .into_iter()
-        .flatten()
+    [
+        &mut item.get,
+        &mut item.post,
+        &mut item.put,
+        &mut item.delete,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// Get this document
