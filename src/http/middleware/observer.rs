@@ -12,7 +12,7 @@ use metrics::{counter, describe_counter, describe_histogram, histogram};
 use parking_lot::Mutex;
 use tracing::Level;
 use utoipa::openapi::OpenApi;
-use utoipa::openapi::path::Operation;
+use utoipa::openapi::path::PathItem;
 use utoipa::openapi::security::SecurityRequirement;
 use uuid::Uuid;
 
@@ -110,7 +110,7 @@ pub(super) async fn observe_request(
         if let Some(suppressed_count) = observer.unauthorized_log.lock().admit_line() {
             log_request!(Level::INFO, suppressed_count);
         }
-    } else if entry.is_some_and(|(_, item)| item.get.iter().chain(&item.post).any(requires_token)) {
+    } else if entry.is_some_and(|(_, item)| requires_token(item, &method)) {
         log_request!(Level::INFO, 0);
     } else {
         log_request!(Level::DEBUG, 0);
@@ -137,8 +137,15 @@ pub fn count_error(code: Code) {
 }
 
 /// An empty requirement makes the token optional.
-fn requires_token(operation: &Operation) -> bool {
-    let requirements = operation.security.as_deref().unwrap_or_default();
+fn requires_token(item: &PathItem, method: &Method) -> bool {
+    let operation = match *method {
+        Method::POST => &item.post,
+        Method::PUT => &item.put,
+        Method::DELETE => &item.delete,
+        _ => &item.get,
+    };
+    let requirements =
+        (operation.as_ref().and_then(|it| it.security.as_deref())).unwrap_or_default();
     !requirements.is_empty() && !requirements.contains(&SecurityRequirement::default())
 }
 
