@@ -4,7 +4,7 @@ info:
   description: |-
     Predicts a Pokémon GO creature's Combat Power (CP) after evolution, by the game's formula or by a regression fitted to your own evolutions.
 
-    Start with `POST /predict`, which needs no token and no training. Routes that change models, or could reveal uploaded rows, need the bearer token that `evocp token` prints.
+    Start with `POST /predict`, which needs no token and no training. Routes that change models or tables, or could reveal uploaded rows, need the bearer token that `evocp token` prints.
 
     Every error is `application/problem+json`; the schemas `Code` and `Warning` list the codes. Later releases may add keys to responses, and values to any string that lists its current ones as `examples`. Large responses are compressed under `Accept-Encoding`, and a request's body may be compressed with gzip or deflate. `/v2` serves the Open Inference Protocol, which has its own specification.
   license:
@@ -1147,6 +1147,89 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /tables:
+    get:
+      tags:
+      - tables
+      summary: Describe the game tables in use
+      operationId: get_tables
+      responses:
+        '200':
+          description: The tables in use.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TablesSummary'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - tables
+      summary: Replace the game tables with those of a game master
+      description: Other replicas use them from their next poll. Stored models keep working.
+      operationId: upload_tables
+      parameters:
+      - name: dry_run
+        in: query
+        description: Returns the same response, and stores nothing.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: The game's `GAME_MASTER.json`, plain or gzipped, of up to 64 MiB after decompression.
+        required: true
+      responses:
+        '200':
+          description: The new tables, durably stored unless it is a dry run.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TablesUpdate'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - token: []
+    delete:
+      tags:
+      - tables
+      summary: Return to the configured game tables
+      operationId: delete_tables
+      responses:
+        '204':
+          description: No uploaded tables are stored.
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - token: []
   /train:
     post:
       tags:
@@ -1581,6 +1664,7 @@ components:
         | `invalid_parameter` | 422 | A query parameter is unknown, repeated or has an invalid value. |
         | `invalid_spec` | 422 | A key of the spec is unknown or has an invalid value, or the preset is unknown. |
         | `invalid_model` | 422 | The imported document is not a valid model of a supported format. |
+        | `invalid_game_master` | 422 | The body is not a game master, or lacks most species. |
         | `invalid_rows` | 422 | The rows are absent, or one has the wrong shape, such as more cells than the header. |
         | `missing_column` | 422 | No header of the file names a column that the model needs. |
         | `missing_input` | 422 | The request lacks a field that the model needs. |
@@ -1625,6 +1709,7 @@ components:
       - invalid_parameter
       - invalid_spec
       - invalid_model
+      - invalid_game_master
       - invalid_rows
       - missing_column
       - missing_input
@@ -3374,6 +3459,18 @@ components:
           type: integer
           description: Rows that the model cannot predict, such as those of a species that it was not trained on.
           minimum: 0
+    SkippedEntry:
+      type: object
+      description: An entry of the game master that could not be used.
+      required:
+      - entry
+      - reason
+      properties:
+        entry:
+          type: string
+          description: The game master's name of the template, species or form.
+        reason:
+          type: string
     Solver:
       type: object
       description: How the loss is minimised.
@@ -3552,6 +3649,7 @@ components:
       - name
       - form
       - family
+      - types
       - attack
       - defense
       - stamina
@@ -3580,6 +3678,14 @@ components:
           type: string
           description: The id of the ordinary form of the lowest-numbered species that shares its candy.
           example: pidgey
+        types:
+          type: array
+          items:
+            type: string
+          description: One or two type ids.
+          example:
+          - normal
+          - flying
         attack:
           type: integer
           format: int32
@@ -3621,6 +3727,108 @@ components:
           type: string
           description: The display name.
           example: Pidgey
+    TableChange:
+      type: object
+      description: One value that differs between two sets of tables.
+      required:
+      - species
+      - evolves_to
+      - field
+      - before
+      - after
+      properties:
+        species:
+          type:
+          - string
+          - 'null'
+          description: Null for a field of a level.
+          example: type-null
+        evolves_to:
+          type:
+          - string
+          - 'null'
+          description: Null for a species' own field.
+          example: silvally
+        field:
+          type: string
+          description: A column of the tables. That of a level includes the level, as in `stardust[20.5]`.
+          example: candy
+        before:
+          description: Null if the value or its entry is added.
+        after:
+          description: Null if the value or its entry is removed.
+    TablesSummary:
+      type: object
+      description: One version of the game tables.
+      required:
+      - version
+      - source
+      - updated_at
+      - species_count
+      - evolution_count
+      properties:
+        version:
+          type: string
+          description: The `tables_version` of `/health`.
+        source:
+          type: string
+          description: '`built-in`, `directory` or `uploaded`.'
+          example: built-in
+        updated_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The time of the upload, or the date of the built-in tables; null for a directory.
+        species_count:
+          type: integer
+          description: Each form counts.
+          minimum: 0
+        evolution_count:
+          type: integer
+          minimum: 0
+    TablesUpdate:
+      type: object
+      description: The tables of an uploaded game master.
+      required:
+      - version
+      - source
+      - updated_at
+      - species_count
+      - evolution_count
+      - changes
+      - skipped
+      properties:
+        version:
+          type: string
+          description: The `tables_version` of `/health`.
+        source:
+          type: string
+          description: '`built-in`, `directory` or `uploaded`.'
+          example: built-in
+        updated_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The time of the upload, or the date of the built-in tables; null for a directory.
+        species_count:
+          type: integer
+          description: Each form counts.
+          minimum: 0
+        evolution_count:
+          type: integer
+          minimum: 0
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableChange'
+          description: The differences from the tables that were in use.
+        skipped:
+          type: array
+          items:
+            $ref: '#/components/schemas/SkippedEntry'
+          description: The entries that could not be used.
     TracePoint:
       type: object
       description: One point of a descent.
@@ -3706,6 +3914,8 @@ tags:
   description: CP after evolution, for one Pokémon or a box.
 - name: species
   description: Names, base stats and evolutions.
+- name: tables
+  description: The game tables in use, and their replacement by a game master.
 - name: models
   description: Train, compare, activate and delete fits.
 - name: service

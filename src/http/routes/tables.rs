@@ -30,8 +30,9 @@ pub(super) struct TablesSummary {
     /// The time of the upload, or the date of the built-in tables; null for a directory.
     #[schema(required, value_type = Option<String>, format = DateTime)]
     updated_at: Option<Timestamp>,
-    /// Each form counts.
+    /// The number of species, counting each form.
     species_count: usize,
+    /// The number of direct evolutions.
     evolution_count: usize,
 }
 

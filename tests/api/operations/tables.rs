@@ -55,7 +55,30 @@ fn build_game_master(pidgeot_attack: u64) -> Vec<u8> {
         })
         .collect();
     edit_attack(&mut templates, pidgeot_attack);
+    templates.splice(..0, build_level_templates());
     serde_json::to_vec(&templates).unwrap()
+}
+
+fn build_level_templates() -> [Value; 2] {
+    let read_whole_levels = |table, column: &str| -> Vec<Value> {
+        let rows = read_data_table(table).into_iter().step_by(2);
+        rows.filter_map(|row| row[column].parse().ok()).collect()
+    };
+    let upgrades = json!({
+        "stardustCost": read_whole_levels("levels", "stardust"),
+        "candyCost": read_whole_levels("power-ups", "candy"),
+        "xlCandyCost": read_whole_levels("power-ups", "xl_candy")[39..],
+        "shadowStardustMultiplier": 1.2,
+        "shadowCandyMultiplier": 1.2,
+        "purifiedStardustMultiplier": 0.9,
+        "purifiedCandyMultiplier": 0.9,
+        "maxNormalUpgradeLevel": 50,
+    });
+    let levels = json!({"cpMultiplier": read_whole_levels("levels", "multiplier")});
+    [
+        json!({"templateId": "POKEMON_UPGRADE_SETTINGS", "data": {"pokemonUpgrades": upgrades}}),
+        json!({"templateId": "PLAYER_LEVEL_SETTINGS", "data": {"playerLevel": levels}}),
+    ]
 }
 
 fn edit_attack(templates: &mut [Value], pidgeot_attack: u64) {
