@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use evocp::store::{
-    CopyError, CopySummary, DefaultPolicy, FileFault, ModelCorruption, StoreError, copy_database,
+    CopyError, CopySummary, DefaultPolicy, FileFault, ModelCorruption, StoreError, TablesRecord,
+    copy_database,
 };
 use sqlx::{AnyConnection, Connection, Executor};
 
@@ -13,6 +14,7 @@ use crate::database::{
 
 test_both_backends!(
     copies_to_and_from_sqlite,
+    copies_game_tables_and_detects_their_corruption,
     copies_one_snapshot_during_writes,
     leaves_no_trace_of_cancelled_copy,
     rolls_back_copy_after_source_error,
@@ -36,6 +38,30 @@ async fn assert_has_no_schema(database: &TestDatabase) {
         let error = execute_sql(&database.url, "SELECT version FROM _sqlx_migrations").await;
         assert!(error.unwrap_err().to_string().contains("does not exist"));
     }
+}
+
+async fn copies_game_tables_and_detects_their_corruption(database: &TestDatabase) {
+    let (first, last) = (TestDatabase::create_sqlite(), TestDatabase::create_sqlite());
+    let (updated_at, files) = (jiff::Timestamp::UNIX_EPOCH, "Flabébé");
+    let record = TablesRecord::new(updated_at, files.to_owned());
+    first
+        .open_store()
+        .await
+        .write_tables(&record)
+        .await
+        .unwrap();
+    run_copy(&first, database).await.unwrap();
+    run_copy(database, &last).await.unwrap();
+
+    let store = last.open_store().await;
+    let read_tables = async || store.read_changes(None, 0).await.unwrap().tables.unwrap();
+    assert_eq!(
+        read_tables().await.decode_payload(),
+        Some((updated_at, files))
+    );
+    last.execute_sql("UPDATE game_tables SET files = 'Floette'")
+        .await;
+    assert_eq!(read_tables().await.decode_payload(), None);
 }
 
 async fn copies_to_and_from_sqlite(database: &TestDatabase) {

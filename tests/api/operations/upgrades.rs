@@ -38,6 +38,17 @@ fn opens_database_of_every_format() {
 }
 
 #[test]
+fn copies_database_before_its_migration() {
+    let (environment, (database, _)) = (TestEnvironment::new(), get_fixture_paths(1));
+    fs::copy(database, environment.get_path("evocp.db")).unwrap();
+    let output = environment.run_command(&["copy", "--to", "sqlite://copy.db"]);
+    assert!(output.status.success(), "{output:?}");
+    let original = snapshot_models(&environment.start_server());
+    let copy = environment.with_env("EVOCP_DATABASE_URL", "sqlite://copy.db");
+    assert_eq!(snapshot_models(&copy.start_server()), original);
+}
+
+#[test]
 fn restores_backup_of_running_service() {
     let (app, restored) = (TestApp::start_default(), TestEnvironment::new());
     train_multiplier(&app, "activate=true", 2);
