@@ -75,7 +75,8 @@ pub(super) async fn observe_request(
     };
     // The document's template of a plot has the suffix that the router cannot match.
     let mut paths = observer.document.paths.paths.iter();
-    let entry = paths.find(|(template, _)| template.trim_end_matches(".svg") == route);
+    let entry =
+        paths.find(|(template, _)| template.strip_suffix(".svg").unwrap_or(template) == route);
     let route = entry.map_or(route, |(template, _)| template);
     let mut labels = vec![
         ("method", method_label.to_owned()),
