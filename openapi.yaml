@@ -3782,10 +3782,11 @@ components:
           description: The time of the upload, or the date of the built-in tables; null for a directory.
         species_count:
           type: integer
-          description: Each form counts.
+          description: The number of species, counting each form.
           minimum: 0
         evolution_count:
           type: integer
+          description: The number of direct evolutions.
           minimum: 0
     TablesUpdate:
       type: object
@@ -3814,10 +3815,11 @@ components:
           description: The time of the upload, or the date of the built-in tables; null for a directory.
         species_count:
           type: integer
-          description: Each form counts.
+          description: The number of species, counting each form.
           minimum: 0
         evolution_count:
           type: integer
+          description: The number of direct evolutions.
           minimum: 0
         changes:
           type: array
