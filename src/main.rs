@@ -1,12 +1,13 @@
 //! The command line.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{Args, Parser, Subcommand};
 use evocp::config::{Settings, SettingsBuilder, Token, TokenFile, detect_memory_bytes};
-use evocp::pokemon::{SimulationError, SimulationOptions, simulate_evolutions};
+use evocp::pokemon::{SimulationError, SimulationOptions, read_game_master, simulate_evolutions};
 use evocp::{app, server, telemetry};
 use tokio::runtime::Runtime;
 
@@ -42,9 +43,17 @@ enum Command {
         #[arg(long, value_name = "S", default_value_t = 0)]
         seed: u64,
     },
+    /// Convert a game master to a directory of tables, for the `tables` setting
+    Tables {
+        /// GAME_MASTER.json, plain or gzipped
+        game_master: PathBuf,
+        /// The directory to write, created if missing
+        #[arg(long, value_name = "DIRECTORY")]
+        output: PathBuf,
+    },
     /// Exit with 0 if the service responds at its address
     Healthcheck,
-    /// Copy all models and the default, as one snapshot, to an empty database
+    /// Copy all models, the default and uploaded tables, as one snapshot, to an empty database
     Copy {
         /// The destination: sqlite://FILE, which makes a backup, or postgres://HOST/DATABASE
         // Not parsed by clap, whose error would print the password.
@@ -139,6 +148,10 @@ fn run_command(cli: Cli) -> anyhow::Result<()> {
                 result => Ok(result?),
             }
         }
+        Command::Tables {
+            game_master,
+            output,
+        } => write_tables(&game_master, &output),
         Command::Copy { to } => {
             telemetry::init_logging(settings.log)?;
             run_async(app::copy_models(&settings, &to))
@@ -153,6 +166,19 @@ fn run_command(cli: Cli) -> anyhow::Result<()> {
             Ok(writeln!(io::stdout(), "{secret}")?)
         }
     }
+}
+
+fn write_tables(game_master: &Path, output_directory: &Path) -> anyhow::Result<()> {
+    let bytes = std::fs::read(game_master)
+        .with_context(|| format!("cannot read {}", game_master.display()))?;
+    let tables = read_game_master(&bytes)?;
+    for skipped in &tables.skipped {
+        eprintln!("evocp: skipped {}: {}", skipped.entry, skipped.reason);
+    }
+    tables
+        .files
+        .write_directory(output_directory)
+        .with_context(|| format!("cannot write to {}", output_directory.display()))
 }
 
 fn run_async(future: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {

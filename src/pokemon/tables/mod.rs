@@ -13,6 +13,7 @@ pub(super) use changes::list_changes;
 pub(super) use source::Table;
 use source::TableSource;
 pub use source::{TableError, TableFiles};
+pub(super) use species::{MAX_STAT, SIZE_RANGE, convert_to_title};
 
 use super::formula::LevelData;
 use super::ids::GameVersion;

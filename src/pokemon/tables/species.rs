@@ -1,6 +1,7 @@
 //! Reads the tables of species and their names.
 
 use std::array;
+use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -13,6 +14,8 @@ use crate::pokemon::names::index::NameIndex;
 use crate::pokemon::species::{Mega, Purification, Species, VersionData};
 
 pub(in crate::pokemon) const MAX_STAT: u16 = 999;
+/// Of a weight in kilograms, and of a height in metres.
+pub(in crate::pokemon) const SIZE_RANGE: RangeInclusive<f64> = 0.01..=10_000.0;
 /// The placeholder for the species' name in a regional form's name.
 const PLACEHOLDER: &str = "{}";
 
@@ -209,7 +212,7 @@ impl SpeciesRow<'_> {
             Err("an `id` may contain only a to z, digits and hyphens")
         } else if ![self.weight, self.height]
             .iter()
-            .all(|size| (0.01..=10_000.0).contains(size))
+            .all(|size| SIZE_RANGE.contains(size))
         {
             Err("`weight` and `height` must be from 0.01 to 10000")
         } else {
