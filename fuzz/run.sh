@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes one target for a duration: fuzz/run.sh reader|numbers|specs|names|models [SECONDS]
+# Fuzzes one target for a duration: fuzz/run.sh reader|numbers|specs|names|models|game_master [SECONDS]
 # Needs `cargo install cargo-fuzz`. Sanitizers need a nightly compiler, so none is used.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -13,9 +13,9 @@ while IFS= read -r seed; do
     printf '%b' "$seed" >"corpus/$target/seed-$count"
 done <"seeds/$target.txt"
 
-# A model's document is longer than the other inputs.
+# A model's document and a game master are longer than the other inputs.
 max_length=2048
-if [[ $target == models ]]; then max_length=16384; fi
+if [[ $target == models || $target == game_master ]]; then max_length=16384; fi
 
 # Use the service's dependency versions.
 cp -u ../Cargo.lock .

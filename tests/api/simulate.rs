@@ -12,7 +12,7 @@ fn produces_same_rows_for_same_seed() {
 
 #[test]
 fn produces_trainable_rows_that_match_formula() {
-    let (app, csv) = (TestApp::start_default(), simulate_csv(962, 481, 1));
+    let (app, csv) = (TestApp::start_default(), simulate_csv(964, 482, 1));
     assert_fields(
         &app.train_model("", &csv),
         &json!({"rows": {"used": 962, "skipped": 0, "outliers": 0}}),
@@ -32,5 +32,5 @@ fn rejects_species_count_above_maximum() {
     let output =
         TestEnvironment::new().run_command(&["simulate", "--rows", "5", "--species", "5000"]);
     assert!(!output.status.success() && output.stdout.is_empty());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("481"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("482"));
 }

@@ -10,7 +10,7 @@ fn returns_stats_and_evolutions() {
     assert_eq!(
         app.send_get("/species/pidgey").assert_json(200),
         json!({
-            "id": "pidgey", "dex": 16, "name": "Pidgey", "form": null, "family": "pidgey", "attack": 85, "defense": 73, "stamina": 120,
+            "id": "pidgey", "dex": 16, "name": "Pidgey", "form": null, "family": "pidgey", "types": ["normal", "flying"], "attack": 85, "defense": 73, "stamina": 120,
             "evolutions": [
                 {"species": "pidgeotto", "name": "Pidgeotto", "stage": 1, "candy": 12},
                 {"species": "pidgeot", "name": "Pidgeot", "stage": 2, "candy": 62},

@@ -11,6 +11,7 @@ mod brute_force;
 mod calibration;
 mod choices;
 mod errors;
+mod game_master;
 mod names;
 mod predictions;
 mod projection;

@@ -45,6 +45,7 @@ pub struct GameMasterTables {
 pub struct SkippedEntry {
     /// The game master's name of the template, species or form.
     pub entry: String,
+    /// Why it was skipped, in English.
     pub reason: String,
 }
 

@@ -141,14 +141,17 @@ impl SpeciesTable {
         } else {
             &names[..1]
         };
-        if record.mega_of.is_none() {
-            for name in indexed_names.iter().map(|name| &**name).chain([id]) {
-                self.names.add_name(name, index)?;
-            }
-            let region_names = region.into_iter().flatten().map(|pattern| &**pattern);
-            for name in form_names.chain(form).chain(region_names) {
-                self.names.add_form_name(name, index)?;
-            }
+        for name in indexed_names.iter().map(|name| &**name).chain([id]) {
+            self.names.add_name(name, index)?;
+        }
+        let region_names = region.into_iter().flatten().map(|pattern| &**pattern);
+        for name in form_names.chain(form).chain(region_names) {
+            self.names.add_form_name(name, index)?;
+        }
+        if form.is_some_and(|form| form.starts_with("mega-")) {
+            // As in `Mega Charizard X`.
+            self.names
+                .add_name(&format!("mega {}", id.replace("-mega-", " ")), index)?;
         }
         let mega = match record.mega_of.zip(record.mega_energy) {
             Some((base, energy)) => Some(Mega {

@@ -61,7 +61,7 @@ pub fn resolve_stocks(
                 key = Quoted(key), max = MAX_STOCK)
         } else if stocks.insert(family, stock).is_some() {
             message!(duplicate_family: "{key} and another key of `candy` both name the {name} \
-                family. Give its candy once.", key = Quoted(key), name = locale.name_species(family))
+                family. Give its candy once.", key = Quoted(key), name = locale.name_species(game[family].family_namesake))
         } else {
             return Ok(());
         };
