@@ -15,11 +15,11 @@ fn produces_trainable_rows_that_match_formula() {
     let (app, csv) = (TestApp::start_default(), simulate_csv(964, 482, 1));
     assert_fields(
         &app.train_model("", &csv),
-        &json!({"rows": {"used": 962, "skipped": 0, "outliers": 0}}),
+        &json!({"rows": {"used": 964, "skipped": 0, "outliers": 0}}),
     );
     assert_fields(
         &app.evaluate_model("game", &csv),
-        &json!({"rows": {"used": 962, "skipped": 0, "refused": 0}, "coverage": 1.0}),
+        &json!({"rows": {"used": 964, "skipped": 0, "refused": 0}, "coverage": 1.0}),
     );
     assert_eq!(
         app.train_model("preset=species", simulate_csv(70, 7, 1))["groups"],

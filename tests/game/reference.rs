@@ -91,6 +91,12 @@ fn matches_reference_evolutions() {
     let evolutions = read_rows("game/evolutions.csv");
     for row in &evolutions {
         let (from, to) = (row.get_text("from"), row.get_text("to"));
+        // The reference predates the lower cost of Type: Null.
+        let candy = if from == "type-null" {
+            50.0
+        } else {
+            row.get_number("candy")
+        };
         for level in &levels {
             let compute_cp = |id| {
                 round_cp(compute_exact_cp(
@@ -104,7 +110,7 @@ fn matches_reference_evolutions() {
                 try_predict(GameVersion::Current, from, Some(to), observation).unwrap();
             assert_eq!(
                 (prediction.cp.estimate, prediction.candy),
-                (compute_cp(to), row.get_number("candy")),
+                (compute_cp(to), candy),
                 "{to}"
             );
         }
@@ -123,7 +129,8 @@ fn matches_reference_evolutions() {
         .iter()
         .map(|it| it.list_evolutions(GameVersion::Current).len())
         .sum();
-    assert_eq!((actual, evolutions.len()), (514, 514));
+    // The reference lacks the evolution of Hisuian Sliggoo.
+    assert_eq!((actual, evolutions.len()), (515, 514));
 }
 
 /// Returns the scans with the CP and the given optional `inputs`.
