@@ -3471,6 +3471,7 @@ components:
           description: The game master's name of the template, species or form.
         reason:
           type: string
+          description: Why it was skipped, in English.
     Solver:
       type: object
       description: How the loss is minimised.
