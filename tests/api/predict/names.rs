@@ -1,5 +1,6 @@
 //! Species names, as scanner apps and players write them.
 
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -112,4 +113,84 @@ fn trains_on_event_evolution_without_warning() {
             "{codes}"
         );
     }
+}
+
+#[test]
+fn resolves_form_names_of_scanner_apps() {
+    let app = TestApp::start_default();
+    for (species, form, expected) in [
+        ("Minior", "Core", "minior"),
+        ("Zacian", "Sword", "zacian-crowned-sword"),
+        ("Zamazenta", "Shield", "zamazenta-crowned-shield"),
+        ("Charizard", "Mega X", "charizard-mega-x"),
+        ("Mega Charizard Y", "", "charizard-mega-y"),
+        ("Venusaur", "Mega", "venusaur-mega"),
+        ("Primal Kyogre", "", "kyogre-primal"),
+        ("Ho-Oh Apex Shadow", "", "ho-oh"),
+        ("Lugia Apex Shadow", "", "lugia"),
+        ("Gourgeist XXL", "", "gourgeist-super"),
+    ] {
+        // Unlike a prediction, this route rejects an unknown qualifier.
+        let view = app
+            .send_get(&format!("/species/{species} {form}"))
+            .assert_json(200);
+        assert_eq!(view["id"], expected);
+        let response =
+            app.post_prediction("", json!({"species": species, "form": form, "cp": 1500}));
+        assert_eq!(
+            response.assert_problem(422, "final_form")["params"]["species"],
+            expected
+        );
+    }
+}
+
+#[test]
+fn resolves_calcy_pumpkaboo_sizes() {
+    let csv = "species,cp,level,attack_iv,defense_iv,stamina_iv\nPumpkaboo XS,638,20,10,10,10\n\
+        Pumpkaboo M,638,,,,\nPumpkaboo XL,638,,,,\nPumpkaboo XXL,638,,,,\n";
+    let predictions = TestApp::start_default().predict_rows("", csv);
+    assert_eq!(predictions[0]["predicted_cp"], 1220);
+    assert_eq!(
+        collect_field(&predictions, "evolves_to"),
+        json!([
+            "gourgeist",
+            "gourgeist-average",
+            "gourgeist-large",
+            "gourgeist-super"
+        ])
+    );
+    assert_eq!(
+        collect_field(&predictions, "warnings"),
+        json!([[], [], [], []])
+    );
+}
+
+#[test]
+fn lists_costs_of_type_null_and_hisuian_sliggoo() {
+    let csv = "species,cp\nType: Null,1000\nHisuian Sliggoo,1000\n";
+    let predictions = TestApp::start_default().predict_rows("", csv);
+    assert_fields(
+        &predictions[0]["evolutions"][0],
+        &json!({"species": "silvally", "candy": 50,
+            "requirements": [{"type": "quest", "value": "earn_hearts", "count": 20}]}),
+    );
+    assert_fields(
+        &predictions[1]["evolutions"][0],
+        &json!({"species": "goodra-hisui", "candy": 100,
+            "requirements": [{"type": "lure", "value": "rainy", "count": null}]}),
+    );
+}
+
+#[test]
+fn displays_family_of_hitmonlee_as_tyrogue() {
+    let request = json!({"box": [{"species": "Tyrogue", "cp": 246}], "candy": {"Hitmontop": 25}});
+    let plan = TestApp::start_default()
+        .build_anonymous_request(Method::POST, "/plan")
+        .json(&request)
+        .send_request()
+        .assert_json(200);
+    assert_fields(
+        &plan["families"][0],
+        &json!({"family": "hitmonlee", "name": "Tyrogue"}),
+    );
 }
