@@ -54,7 +54,7 @@ fn reads_new_species_and_unknown_quest_and_skips_unusable_entries() {
         {"evolution": "NUMBER_1100", "candyCost": 7, "questDisplay": [{"questRequirementTemplateId": "SING"}]},
     ]);
     templates.push(json!({"templateId": "SING", "data": {"evolutionQuestTemplate": {"questType": "QUEST_SING", "goals": [{"target": 3}]}}}));
-    let (game, skipped) = load_game(&serde_json::to_vec(&templates).unwrap());
+    let (game, skipped) = load_game(format!("\u{feff}{}", json!(templates)).as_bytes());
     assert_eq!(skipped, ["NUMBER_1", "NUMBER_2", "charmander"]);
     let charmander = game.resolve_species("charmander", None, None).unwrap();
     let evolution = &game[charmander].list_evolutions(GameVersion::Current)[0];

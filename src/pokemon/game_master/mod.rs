@@ -68,7 +68,10 @@ type Record = Vec<(&'static str, String)>;
 pub fn read_game_master(bytes: &[u8]) -> Result<GameMasterTables, GameMasterError> {
     let json = decompress_json(bytes)?;
     let (supplement, mut skipped) = (Supplement::load(), Vec::new());
-    let templates = Templates::parse(&json, &mut skipped)?;
+    let templates = Templates::parse(
+        json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json),
+        &mut skipped,
+    )?;
     let mut forms = Vec::new();
     for (&dex, species) in &templates.species {
         forms.extend(species::derive_forms(

@@ -52,10 +52,15 @@ pub(super) fn derive_forms(
     for (constant, names) in candidates {
         let settings = match read_settings(constant, templates, supplement) {
             Ok(settings) => settings,
+            // No other form may take the id of the default form.
+            Err(reason) if forms.is_empty() => {
+                let reason = format!("{reason}; the species' other forms are skipped with it");
+                skipped.push(SkippedEntry::new(constant, reason));
+                break;
+            }
             Err(reason) => {
                 skipped.push(SkippedEntry::new(constant, reason));
-                // No other form may take the id of the default form.
-                if forms.is_empty() { break } else { continue }
+                continue;
             }
         };
         let names: Vec<_> = names.split_terminator('|').map(str::to_owned).collect();
