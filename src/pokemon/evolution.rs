@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::formula::{BaseStats, Ivs, Stat, StrengthTable};
+use super::formula::{BaseStats, CpRange, Ivs, Stat, StrengthTable};
 use super::ids::SpeciesId;
 
 /// The path from a species to one of its descendants.
@@ -29,9 +29,22 @@ pub struct Evolution {
     pub(super) strengths: StrengthTable,
     /// The minimum and maximum ratio of the strength of `to` to that of `from`.
     pub(super) ratio_bounds: (f64, f64),
+    /// That ratio at the median IVs.
+    pub(super) typical_ratio: f64,
 }
 
 impl Evolution {
+    /// Returns the CP after evolving from the ratio of the strengths alone. Unlike the formula, it
+    /// accepts a `cp` that no level and IVs give.
+    pub fn estimate_by_ratio(&self, cp: u32) -> CpRange {
+        let (cp, (min_ratio, max_ratio)) = (f64::from(cp), self.ratio_bounds);
+        CpRange::from_bounds(
+            cp * min_ratio,
+            cp * self.typical_ratio,
+            (cp + 1.0) * max_ratio,
+        )
+    }
+
     pub fn get_candy_cost(&self, discounts: CandyDiscounts) -> u32 {
         if discounts == CandyDiscounts::default() {
             return self.candy;

@@ -23,7 +23,7 @@ const IV_VALUES: usize = MAX_IV as usize + 1;
 /// this distance of an integer may be displayed on either side of it.
 const HALF_LEVEL_TOLERANCE: f64 = 0.001;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct BaseStats {
     pub attack: u16,
     pub defense: u16,
@@ -154,6 +154,18 @@ impl Serialize for Level {
 /// The prior-weighted median and the extremes of a CP.
 pub type CpRange = ValueRange;
 
+impl CpRange {
+    /// Returns the displayed CPs of the values in `start..end`, with `estimate` rounded.
+    pub(super) fn from_bounds(start: f64, estimate: f64, end: f64) -> Self {
+        let estimate = round_cp(estimate + 0.5);
+        Self {
+            estimate,
+            low: round_cp(start).min(estimate),
+            high: round_cp(end.ceil() - 1.0).max(estimate),
+        }
+    }
+}
+
 /// The cost of one power-up, which raises the level by 0.5.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct PowerUpCost {
@@ -270,6 +282,17 @@ impl StrengthTable {
                 let [a, b] = [0, IV_VALUES - 1].map(|iv| own[iv] / other[iv]);
                 (min * a.min(b), max * a.max(b))
             })
+    }
+
+    pub fn scale_by(&self, factor: f64) -> Self {
+        let [attack, defense, stamina] = self.0;
+        Self([attack.map(|it| it * factor), defense, stamina])
+    }
+
+    /// Returns the ratio of this strength to `other` at the median IVs.
+    pub fn compute_typical_ratio(&self, other: &Self) -> f64 {
+        let ivs = Ivs::new([MAX_IV.div_ceil(2); 3]);
+        self.get_strength(ivs) / other.get_strength(ivs)
     }
 
     pub fn get_strength(&self, ivs: Ivs) -> f64 {

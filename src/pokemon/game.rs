@@ -9,6 +9,7 @@ use super::evolution::Evolution;
 use super::formula::{Ivs, LevelData, StrengthTable};
 use super::ids::{GameVersion, SpeciesId};
 use super::language::Language;
+use super::league::RankCache;
 use super::league_index::LeagueIndex;
 use super::names::index::NameIndex;
 use super::names::search::{SearchIndex, SearchMatch};
@@ -31,6 +32,7 @@ pub struct Game {
     pub(super) prior: Prior,
     pub(super) cost_tables: CostTables,
     pub(super) league_index: LeagueIndex,
+    pub(super) rank_cache: RankCache,
     tables_version: String,
     search_index: OnceLock<SearchIndex>,
 }
@@ -60,6 +62,7 @@ impl Game {
             prior,
             cost_tables: CostTables::default(),
             league_index: LeagueIndex::default(),
+            rank_cache: RankCache::default(),
             tables_version: format!("{:08x}", tables.checksum),
             search_index: OnceLock::new(),
         })

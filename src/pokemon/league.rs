@@ -1,12 +1,18 @@
 //! The battle leagues, and the rank of each set of IVs in them.
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use super::evolution::Evolution;
-use super::formula::{BaseStats, Ivs, Level, LevelData, Stat};
+use foldhash::fast::RandomState;
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
+
+use super::formula::{BaseStats, Ivs, LevelData, Stat, StrengthTable};
 use super::power_up::CostRanges;
 use super::projection_range::ValueRange;
+
+/// Enough for every species in four leagues.
+const MAX_CACHE_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -64,9 +70,9 @@ pub(super) struct RankTable {
 }
 
 impl RankTable {
-    /// `max_index` is that of the highest displayed level that power-ups can reach.
-    fn new(levels: &[LevelData], evolution: &Evolution, league: League, max_index: usize) -> Self {
-        let cap = league.get_cap().unwrap_or(u32::MAX);
+    fn new(levels: &[LevelData], key: RankKey) -> Self {
+        let strengths = StrengthTable::new(key.stats).scale_by(f64::from_bits(key.factor_bits));
+        let cap = key.league.get_cap().unwrap_or(u32::MAX);
         let mut table = Self {
             level_counts: [0; _],
             ranks: [0; _],
@@ -74,7 +80,7 @@ impl RankTable {
         };
         let (mut products, mut level_count) = (Vec::with_capacity(Ivs::COUNT), 0);
         for ivs in Ivs::iter_all() {
-            let strength = evolution.strengths.get_strength(ivs);
+            let strength = strengths.get_strength(ivs);
             let is_within_cap = |level: &LevelData| level.compute_cp(strength) <= cap;
             // Consecutive IVs have similar levels, so a linear search from the last one is fastest.
             while levels.get(level_count).is_some_and(is_within_cap) {
@@ -84,10 +90,8 @@ impl RankTable {
                 level_count -= 1;
             }
             table.level_counts[ivs.to_index()] = level_count as u8;
-            let level = levels[..level_count.min(max_index + 1)].last();
-            let product = level.map_or(0.0, |level| {
-                compute_stat_product(evolution.stats, ivs, level)
-            });
+            let level = levels[..level_count.min(key.max_index + 1)].last();
+            let product = level.map_or(0.0, |level| compute_stat_product(key.stats, ivs, level));
             table.max_stat_product = table.max_stat_product.max(product);
             // Non-negative floats have the same order as their bits.
             products.push((Reverse(product.to_bits()), ivs.to_index()));
@@ -113,23 +117,33 @@ impl RankTable {
     }
 }
 
-/// One species' tables in one game version: for each league, without and with the best buddy boost.
-/// Each is built on first use, so a species needs at most 96 KiB.
-#[derive(Debug, Default)]
-pub(super) struct RankTables([[OnceLock<Box<RankTable>>; 2]; League::ALL.len()]);
+/// All that a [`RankTable`] depends on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct RankKey {
+    pub stats: BaseStats,
+    /// The bits of the factor that corrects the CP.
+    pub factor_bits: u64,
+    pub league: League,
+    /// The index of the highest displayed level that power-ups can reach.
+    pub max_index: usize,
+}
 
-impl RankTables {
-    /// `evolution` leads to this species. `max_level` must be that of the game version, and `boost`
-    /// is the number of half levels that a best buddy adds.
-    pub fn get_table(
-        &self,
-        levels: &[LevelData],
-        evolution: &Evolution,
-        league: League,
-        (max_level, boost): (Level, usize),
-    ) -> &RankTable {
-        let max_index = max_level.to_index() + boost;
-        self.0[league as usize][usize::from(boost > 0)]
-            .get_or_init(|| Box::new(RankTable::new(levels, evolution, league, max_index)))
+/// The most recently used rank tables, up to [`MAX_CACHE_BYTES`].
+#[derive(Debug)]
+pub(super) struct RankCache(Cache<RankKey, Arc<RankTable>, RandomState>);
+
+impl Default for RankCache {
+    fn default() -> Self {
+        let builder = Cache::builder()
+            .eviction_policy(EvictionPolicy::lru())
+            .max_capacity((MAX_CACHE_BYTES / size_of::<RankTable>()) as u64);
+        Self(builder.build_with_hasher(RandomState::default()))
+    }
+}
+
+impl RankCache {
+    pub fn get_table(&self, levels: &[LevelData], key: RankKey) -> Arc<RankTable> {
+        self.0
+            .get_with(key, || Arc::new(RankTable::new(levels, key)))
     }
 }

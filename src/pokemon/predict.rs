@@ -6,7 +6,8 @@ use std::ptr;
 use smallvec::SmallVec;
 
 use super::choice::{Branch, Choice, Target, select_choice};
-use super::cp_index::CpIndexEntry;
+use super::correction::{CorrectionIndex, PathCorrection};
+use super::cp_index::{BranchEstimate, CpIndexEntry};
 use super::error::PredictionError;
 use super::evolution::{Evolution, Gender};
 use super::formula::CpRange;
@@ -60,6 +61,8 @@ pub struct FormulaPrediction<'g> {
     pub evolves_to: Option<SpeciesId>,
     /// The expected value of the branches' estimates, and the union of their ranges.
     pub cp: CpRange,
+    /// The probability that `cp` contains the outcome; `None` unless a branch is corrected.
+    pub coverage: Option<f64>,
     /// The expected cost.
     pub candy: f64,
     /// Every descendant that the observation allows, ordered by stage.
@@ -92,12 +95,13 @@ impl Choice {
     }
 }
 
-/// The formula of one game version, with a prior over levels and IVs.
+/// The formula of one game version, with a prior over levels and IVs, and any corrections.
 #[derive(Clone, Copy)]
 pub struct Formula<'g> {
     pub game: &'g Game,
     pub prior: &'g Prior,
     pub version: GameVersion,
+    pub corrections: Option<&'g CorrectionIndex>,
 }
 
 impl<'g> Formula<'g> {
@@ -133,7 +137,15 @@ impl<'g> Formula<'g> {
             }),
             _ => select_choice(&evolutions, target),
         }?;
+        let coverage = (choice.iter_indices())
+            .filter_map(|index| self.find_correction(evolutions[index].evolution))
+            .map(|correction| correction.scaling.coverage)
+            .reduce(f64::min);
+        if coverage.is_none() && self.requires_ratios(species, observation) {
+            return None;
+        }
         Some(FormulaPrediction {
+            coverage,
             evolves_to: choice
                 .get_single_index()
                 .map(|index| evolutions[index].evolution.to),
@@ -144,6 +156,28 @@ impl<'g> Formula<'g> {
         })
     }
 
+    fn find_correction(self, evolution: &Evolution) -> Option<&'g PathCorrection> {
+        self.corrections?.find_correction(evolution)
+    }
+
+    /// Returns whether a step from `species` is corrected, and no level and IVs give the observed CP.
+    /// The base stats of `species` may then be the outdated ones.
+    pub fn requires_ratios(self, species: SpeciesId, observation: &Observation) -> bool {
+        let Self { game, version, .. } = self;
+        let is_corrected = |it: &Evolution| it.stage == 1 && self.find_correction(it).is_some();
+        let is_possible = || {
+            let mut cp_only = Observation::from_cp(observation.cp);
+            cp_only.is_form_unknown = observation.is_form_unknown;
+            !game.find_candidates(version, species, &cp_only).is_empty()
+        };
+        self.corrections.is_some()
+            && game[species]
+                .list_all_evolutions(version)
+                .iter()
+                .any(is_corrected)
+            && !is_possible()
+    }
+
     /// Returns one entry for each evolution, or `None` if `key` exceeds the maximum CP or the
     /// index is out of memory.
     fn find_index_row(self, species: SpeciesId, key: u32) -> Option<&'g [CpIndexEntry]> {
@@ -151,6 +185,7 @@ impl<'g> Formula<'g> {
             game,
             prior,
             version,
+            ..
         } = self;
         let row_length = game[species].list_all_evolutions(version).len();
         let table_index = species.to_index() * GameVersion::ALL.len() + version as usize;
@@ -178,9 +213,11 @@ impl<'g> Formula<'g> {
             game,
             prior,
             version,
+            ..
         } = self;
         let index_key = observation.find_index_key();
         let candidates = LazyCell::new(|| game.find_candidates(version, species, observation));
+        let requires_ratios = LazyCell::new(|| self.requires_ratios(species, observation));
         let mut predictions = EvolutionPredictions::new();
         for form in game.select_forms(species, observation) {
             let Some(data) = form.get_version_data(version) else {
@@ -197,7 +234,22 @@ impl<'g> Formula<'g> {
                 let estimate = entries
                     .get(index)
                     .map_or_else(compute, |it| it.get_or_compute(compute));
-                let Some(estimate) = estimate else { continue };
+                let correction = self.find_correction(evolution);
+                let ratio = correction.and_then(|it| it.ratio);
+                let Some(estimate) = estimate.or_else(|| {
+                    (ratio.is_some() || *requires_ratios).then(|| BranchEstimate {
+                        cp: evolution.estimate_by_ratio(observation.cp),
+                        likelihood: u16::MAX,
+                    })
+                }) else {
+                    continue;
+                };
+                let cp = match ratio {
+                    Some(ratio) => ratio.scale_cp(observation.cp),
+                    None => {
+                        correction.map_or(estimate.cp, |it| it.scaling.scale_range(estimate.cp))
+                    }
+                };
                 let likelihood = estimate.likelihood.into();
                 // Several forms can share a descendant, as those of Burmy share Mothim.
                 if observation.is_form_unknown
@@ -211,7 +263,7 @@ impl<'g> Formula<'g> {
                 predictions.push(EvolutionPrediction {
                     evolution,
                     candy: evolution.get_candy_cost(observation.get_discounts()),
-                    cp: estimate.cp,
+                    cp,
                     likelihood,
                 });
             }
@@ -227,6 +279,7 @@ impl Game {
             game: self,
             prior: &self.prior,
             version,
+            corrections: None,
         }
     }
 

@@ -4,12 +4,13 @@
 use std::cell::OnceCell;
 use std::{mem, ptr};
 
+use super::correction::CorrectionIndex;
 use super::evolution::Evolution;
 use super::formula::{Candidate, Ivs, Level, MAX_IV, Stat};
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
 use super::inversion::CandidateSet;
-use super::league::{League, LeagueEntry, compute_stat_product};
+use super::league::{League, LeagueEntry, RankKey, compute_stat_product};
 use super::league_index::LeagueKey;
 use super::observation::Observation;
 use super::power_up::{CostRanges, CostTable};
@@ -58,6 +59,7 @@ impl<'g> LazyMatches<'g> {
 pub struct Projector<'g> {
     game: &'g Game,
     prior: &'g Prior,
+    corrections: Option<&'g CorrectionIndex>,
     matches: LazyMatches<'g>,
     costs: &'g CostTable,
     /// The number of half levels by which the displayed level exceeds the actual one.
@@ -74,10 +76,12 @@ impl<'g> Projector<'g> {
             game,
             prior,
             version,
+            corrections,
         } = formula;
         Self {
             game,
             prior,
+            corrections,
             matches: LazyMatches {
                 game,
                 version,
@@ -122,6 +126,7 @@ impl<'g> Projector<'g> {
 
     pub fn project_power_up(&mut self, evolution: &Evolution, target: Level) -> Option<PowerUp> {
         let level = target.min(self.max_level);
+        let strengths = evolution.strengths.scale_by(self.get_factor(evolution));
         self.transitions.clear();
         for (group, all_ivs) in self
             .matches
@@ -133,10 +138,7 @@ impl<'g> Projector<'g> {
             let (level_weight, mut total_weight) = (self.prior.get_level_weight(group.level), 0);
             for &ivs in all_ivs {
                 let weight = level_weight * self.prior.get_iv_weight(ivs);
-                self.values[0].push(
-                    displayed.compute_cp(evolution.strengths.get_strength(ivs)),
-                    weight,
-                );
+                self.values[0].push(displayed.compute_cp(strengths.get_strength(ivs)), weight);
                 total_weight += weight;
             }
             self.transitions.push((group.level, level, total_weight));
@@ -157,6 +159,7 @@ impl<'g> Projector<'g> {
             ..
         } = self.matches;
         if !ptr::eq(self.prior, game.get_prior())
+            || self.corrections.is_some()
             || observation != Observation::from_cp(observation.cp)
         {
             return self.compute_league_entry(evolution, league);
@@ -179,10 +182,15 @@ impl<'g> Projector<'g> {
     ) -> Option<LeagueEntry> {
         let (levels, boost) = (self.game.levels.as_slice(), self.boost);
         let max_index = self.max_level.to_index() + boost;
-        let tables = &self.game[evolution.to]
-            .get_version_data(self.matches.version)?
-            .rank_tables;
-        let table = tables.get_table(levels, evolution, league, (self.max_level, boost));
+        let factor = self.get_factor(evolution);
+        let strengths = evolution.strengths.scale_by(factor);
+        let key = RankKey {
+            stats: evolution.stats,
+            factor_bits: factor.to_bits(),
+            league,
+            max_index,
+        };
+        let table = self.game.rank_cache.get_table(levels, key);
         let get_displayed_index = |ivs| (table.count_levels(ivs) - 1).min(max_index);
         let [cps, ranks] = &mut self.values;
         let (mut weight_by_level, mut total_weight) = ([0; Level::COUNT], 0);
@@ -201,7 +209,7 @@ impl<'g> Projector<'g> {
                 if table.count_levels(ivs) > group.displayed.level.to_index() {
                     let index = get_displayed_index(ivs);
                     cps.push(
-                        levels[index].compute_cp(evolution.strengths.get_strength(ivs)),
+                        levels[index].compute_cp(strengths.get_strength(ivs)),
                         weight,
                     );
                     // The low bits keep the IVs, for the stat product.
@@ -247,6 +255,13 @@ impl<'g> Projector<'g> {
             },
             cost: self.compute_costs()?,
         })
+    }
+
+    fn get_factor(&self, evolution: &Evolution) -> f64 {
+        let correction = self
+            .corrections
+            .and_then(|it| it.find_correction(evolution));
+        correction.map_or(1.0, |it| it.scaling.factor)
     }
 
     fn compute_costs(&mut self) -> Option<CostRanges> {

@@ -7,7 +7,6 @@ use super::formula::BaseStats;
 use super::ids::{GameVersion, SpeciesId};
 use super::iv_index::IvIndex;
 use super::language::{Language, Translations};
-use super::league::RankTables;
 
 /// One form of one species.
 #[derive(Debug)]
@@ -98,7 +97,6 @@ pub(super) struct VersionData {
     pub stats: BaseStats,
     /// Every descendant, ordered by stage, and then the event-only ones.
     pub evolutions: Vec<Evolution>,
-    pub rank_tables: RankTables,
     iv_index: OnceLock<IvIndex>,
 }
 
@@ -107,7 +105,6 @@ impl VersionData {
         Self {
             stats,
             evolutions: Vec::new(),
-            rank_tables: RankTables::default(),
             iv_index: OnceLock::new(),
         }
     }

@@ -187,6 +187,7 @@ impl EvolutionGraph {
     fn build_evolution(&self, root_stats: BaseStats, path: &[&Edge]) -> Evolution {
         let (first, last) = (path[0], path[path.len() - 1]);
         let strengths = StrengthTable::new(last.stats);
+        let root_strengths = StrengthTable::new(root_stats);
         let controlled: Vec<_> = path
             .iter()
             .map(|it| (&it.requirements, it.is_event_only))
@@ -210,7 +211,8 @@ impl EvolutionGraph {
                 .reduce(|a, b| a * b),
             is_event_only: path.iter().any(|edge| edge.is_event_only),
             choice_key: BuildHasherDefault::<DefaultHasher>::new().hash_one(controlled),
-            ratio_bounds: strengths.compute_ratio_bounds(&StrengthTable::new(root_stats)),
+            ratio_bounds: strengths.compute_ratio_bounds(&root_strengths),
+            typical_ratio: strengths.compute_typical_ratio(&root_strengths),
             strengths,
         }
     }

@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::pokemon::{Game, GameVersion, Prior, PriorWeights, Species, SpeciesId};
+use crate::pokemon::{
+    Corrections, Formula, Game, GameVersion, Prior, PriorWeights, Species, SpeciesId,
+};
 use crate::regression::{BaseModel, RegressionModel, Spec};
 use crate::service::input::{
     CP_NEW, ColumnMapping, GroupKey, Grouping, Identity, KnownField, ModelFields, RowSchema,
@@ -31,6 +33,7 @@ pub enum Predictor {
 struct PredictorDocument {
     base: Option<BaseModel>,
     prior: Option<PriorWeights>,
+    corrections: Option<Corrections>,
     regression: Option<RegressionPredictor>,
     fit: Option<RegressionModel>,
     target: Option<String>,
@@ -49,6 +52,7 @@ impl TryFrom<PredictorDocument> for Predictor {
             (Some(base), None) => Self::Calibrated(Box::new(CalibratedPredictor {
                 base,
                 prior: document.prior.ok_or("missing field `prior`")?.try_into()?,
+                corrections: document.corrections.unwrap_or_default(),
                 regression: document.regression,
                 columns: document.columns,
             })),
@@ -68,12 +72,12 @@ impl TryFrom<PredictorDocument> for Predictor {
 }
 
 impl Predictor {
-    /// Returns the version and prior of a built-in or calibrated model.
-    pub fn get_formula<'a>(&'a self, game: &'a Game) -> Option<(GameVersion, &'a Prior)> {
+    /// Returns `None` for a regression.
+    pub fn get_formula<'a>(&'a self, game: &'a Game) -> Option<Formula<'a>> {
         match self {
-            Self::Formula(version) => Some((*version, game.get_prior())),
+            Self::Formula(version) => Some(game.get_formula(*version)),
             Self::Regression(_) => None,
-            Self::Calibrated(calibrated) => Some((calibrated.base.into(), &calibrated.prior)),
+            Self::Calibrated(calibrated) => Some(calibrated.get_formula(game)),
         }
     }
 
@@ -125,12 +129,24 @@ pub struct CalibratedPredictor {
     pub base: BaseModel,
     #[serde(serialize_with = "serialize_prior")]
     pub prior: Prior,
+    pub corrections: Corrections,
     /// Of `cp_new` from `cp` by species. Each group has at least [`MIN_PUBLIC_GROUP_ROWS`] rows.
     pub regression: Option<RegressionPredictor>,
     pub columns: ColumnMapping,
 }
 
 impl CalibratedPredictor {
+    pub fn get_formula<'a>(&'a self, game: &'a Game) -> Formula<'a> {
+        let version = self.base.into();
+        Formula {
+            game,
+            prior: &self.prior,
+            version,
+            corrections: (!self.corrections.is_empty())
+                .then(|| self.corrections.get_index(game, version)),
+        }
+    }
+
     /// Returns the regression if it has a group for the row's species, and for the evolution that
     /// the row names. Otherwise the formula predicts.
     pub fn find_regression(

@@ -11,7 +11,7 @@ use super::request::PredictRequest;
 use super::resolved_row::ResolvedRow;
 use super::row_predictor::RowPredictor;
 use crate::dataset::Table;
-use crate::pokemon::{Game, GameVersion};
+use crate::pokemon::Game;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::input::{
@@ -48,6 +48,18 @@ impl<'a> Batch<'a> {
         Self::resolve_classes(RowPredictor::new(game, predictor, schema), table, schema)
     }
 
+    /// Predicts as a request for the default model does, with the fallback to `game`.
+    pub fn for_default_evaluation(
+        game: &'a Game,
+        predictor: &'a Predictor,
+        table: &'a Table,
+        schema: &'a RowSchema,
+    ) -> Self {
+        let mut predictor = RowPredictor::new(game, predictor, schema);
+        predictor.enable_fallback();
+        Self::resolve_classes(predictor, table, schema)
+    }
+
     /// Fails if the model is corrupt, or has no formula for a requested projection.
     pub fn for_request(game: &'a Game, request: &'a PredictRequest) -> Result<Self, Problem> {
         let PredictRequest {
@@ -56,21 +68,19 @@ impl<'a> Batch<'a> {
             schema,
             records,
         } = request;
-        let predictor = &model.get_loaded()?.predictor;
+        let mut predictor = RowPredictor::new(game, &model.get_loaded()?.predictor, schema);
+        predictor.options = options.clone();
+        if options.get_model_reference() == DEFAULT_REFERENCE {
+            predictor.enable_fallback();
+        }
         if let Some(parameter) = options.find_projection_parameter()
-            && predictor.get_formula(game).is_none()
+            && predictor.predictor.as_regression().is_some()
+            && !predictor.has_fallback
         {
             let message = message!(no_formula: "`{parameter}` requires levels and IVs, which a \
                 regression does not know. Use `?model=game`, or a calibrated model.", parameter);
             return Err(Problem::new(Code::InvalidParameter, message).with_field(parameter));
         }
-        let predictor = RowPredictor {
-            options: options.clone(),
-            has_fallback: options.get_model_reference() == DEFAULT_REFERENCE
-                && predictor.predicts_cp()
-                && !matches!(predictor, Predictor::Formula(GameVersion::Current)),
-            ..RowPredictor::new(game, predictor, schema)
-        };
         let ignored_columns = find_ignored_columns(records, schema).into_iter();
         Ok(Self {
             model: Some(model),

@@ -75,6 +75,7 @@ impl Summary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Formula,
+    /// A regression, or the formula through a corrected step.
     Regression,
     /// `game`, in place of a default model that cannot predict the species.
     Fallback,
@@ -146,8 +147,6 @@ pub enum PredictionWarning<'a> {
     IgnoredInput(IgnoredInput),
     /// The row's `model` field names another model than the one that predicted.
     IgnoredModel(&'a str),
-    /// The query parameter requires a formula, and a regression predicted the row.
-    IgnoredParameter(&'static str),
     /// Optional inputs of the formula, which a regression does not have.
     UnusedInputs(Vec<KnownField>),
     /// The name was matched as plain text.

@@ -71,12 +71,12 @@ impl<'a> ResolvedRow<'a> {
         }
         let result = formula.predict(species, self.target, &observation)?;
         let summary = Summary {
-            source,
+            source: result.coverage.map_or(source, |_| Source::Regression),
             species: Some(species),
             cp: Some(observation.cp.into()),
             evolves_to: result.evolves_to,
             estimate: Estimate::Formula(result.cp),
-            coverage: Some(1.0),
+            coverage: result.coverage.or(Some(1.0)),
             candy: Some(result.candy),
         };
         Ok((summary, result, observation))

@@ -50,6 +50,12 @@ impl<'a> RowPredictor<'a> {
         }
     }
 
+    /// Lets `game` predict the rows that the predictor cannot, if both predict a CP.
+    pub fn enable_fallback(&mut self) {
+        self.has_fallback = self.predictor.predicts_cp()
+            && !matches!(self.predictor, Predictor::Formula(GameVersion::Current));
+    }
+
     /// Returns the indices of the fields that [`Self::resolve_row`] reads.
     pub fn list_resolved_fields(&self, schema: &RowSchema) -> Vec<usize> {
         let mut indices = Vec::from_iter(
@@ -66,7 +72,11 @@ impl<'a> RowPredictor<'a> {
         let game = self.game;
         check_scan_is_current(row)?;
         let mut identity = match resolve_identity(row, game) {
-            Err(_) if self.predictor.as_regression().is_some() && !self.grouping.has_species => {
+            Err(_)
+                if self.predictor.as_regression().is_some()
+                    && !self.grouping.has_species
+                    && !self.requires_formula() =>
+            {
                 Identity::default()
             }
             identity => identity?,
@@ -88,6 +98,10 @@ impl<'a> RowPredictor<'a> {
         })
     }
 
+    fn requires_formula(&self) -> bool {
+        self.options.find_projection_parameter().is_some()
+    }
+
     fn select_method(
         &self,
         identity: &Identity<'_>,
@@ -99,27 +113,23 @@ impl<'a> RowPredictor<'a> {
         let has_fallback = self.has_fallback && species.is_some();
         let fallback =
             || RowMethod::Formula(Source::Fallback, game.get_formula(GameVersion::Current));
-        let select_formula = |version, prior| match species {
-            Some(species) if has_fallback && lacks_target(species, version, target) => fallback(),
-            _ => RowMethod::Formula(
-                Source::Formula,
-                Formula {
-                    game,
-                    prior,
-                    version,
-                },
-            ),
+        let select_formula = |formula: Formula<'a>| match species {
+            Some(species) if has_fallback && lacks_target(species, formula.version, target) => {
+                fallback()
+            }
+            _ => RowMethod::Formula(Source::Formula, formula),
         };
         let resolve = |regression| {
             self.resolve_regression(regression, identity, target, row)
                 .map(Box::new)
         };
         match self.predictor {
-            Predictor::Formula(version) => Ok(select_formula(*version, game.get_prior())),
+            Predictor::Formula(version) => Ok(select_formula(game.get_formula(*version))),
             Predictor::Calibrated(calibrated) => match calibrated.find_regression(identity, game) {
                 Some(regression) => resolve(regression).map(RowMethod::Regression),
-                None => Ok(select_formula(calibrated.base.into(), &calibrated.prior)),
+                None => Ok(select_formula(calibrated.get_formula(game))),
             },
+            Predictor::Regression(_) if self.requires_formula() => Ok(fallback()),
             // Without a `species` column in its training rows, it is not known to cover any species.
             Predictor::Regression(regression)
                 if has_fallback
@@ -168,11 +178,6 @@ impl<'a> RowPredictor<'a> {
             untrained_species.map(|species| PredictionWarning::SpeciesNotTrained(species.index)),
         );
         warnings.extend(selector.find_warning(&selection));
-        warnings.extend(
-            self.options
-                .find_projection_parameter()
-                .map(PredictionWarning::IgnoredParameter),
-        );
         Ok(ResolvedRegression {
             regression,
             selection,

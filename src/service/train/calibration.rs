@@ -116,6 +116,7 @@ impl<'a> Calibrator<'a> {
         let predictor = Predictor::Calibrated(Box::new(CalibratedPredictor {
             base: self.base,
             prior: learned.prior,
+            corrections: Default::default(),
             regression,
             columns: spec.columns.clone(),
         }));

@@ -115,9 +115,8 @@ impl FormulaRow {
     pub fn predict_cp(&self, game: &Game, version: GameVersion, prior: &Prior) -> Option<CpRange> {
         self.iter_observations().find_map(|observation| {
             let prediction = Formula {
-                game,
                 prior,
-                version,
+                ..game.get_formula(version)
             }
             .try_predict(self.species, self.target.into(), observation);
             Some(prediction?.cp)

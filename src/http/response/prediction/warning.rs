@@ -20,11 +20,6 @@ pub fn describe_warning(
             message!(model: "`model` is {value}, but was ignored: `?model=` takes precedence, and a batch uses only `?model=`.",
                 value = Quoted(reference)),
         ),
-        PredictionWarning::IgnoredParameter(parameter) => (
-            WarningCode::IgnoredField,
-            *parameter,
-            message!(no_formula: "A regression predicted this species, so it has no matches, power-ups or leagues. Use `?model=game`."),
-        ),
         PredictionWarning::UnusedInputs(fields) => {
             let message = message!("The regression that predicted this row does not use {fields}. `?model=game` does.",
                 fields = List::with_and(fields.iter().map(|field| Quoted(field.as_str()))));
