@@ -473,7 +473,8 @@ paths:
       summary: Score a model on labelled rows
       description: |-
         It takes `data` as `/train` does, reads only `columns` from a spec, and stores nothing. With
-        `compare=game` it shows whether a fit beats the formula.
+        `compare=game` it shows whether a fit beats the formula. `default` is scored as `/predict` answers,
+        with the rows that it leaves to `game`.
       operationId: evaluate_model
       parameters:
       - name: ref
@@ -1257,6 +1258,14 @@ paths:
           maxLength: 64
           minLength: 1
         example: docs-example
+      - name: target
+        in: query
+        description: |-
+          The numeric column to predict. Default: `cp_new`. With no preset and no terms, on data without
+          `species` and `cp`, the model is a linear fit in every other numeric column but identifiers.
+        required: false
+        schema:
+          type: string
       - name: lambda
         in: query
         description: A number, numbers to choose from such as `0,1,10`, or `auto`.
@@ -3385,6 +3394,9 @@ components:
           type: number
           format: double
           description: The upper end of the range.
+        model:
+          type: string
+          description: 'The id of the model that predicted the row: `game` for a row that `default` leaves to it.'
         error:
           $ref: '#/components/schemas/Problem'
           description: Present, with only `line`, if the row was skipped or rejected.
@@ -3561,7 +3573,8 @@ components:
       type: object
       description: |-
         What to fit. A key that is absent comes from `preset`, or else from its default. A spec that
-        names neither a preset nor any groups or terms extends the preset `auto`.
+        names neither a preset nor any groups or terms extends the preset `auto`; with another `target`,
+        on data without `species` and `cp`, it is a linear fit in every numeric column.
       properties:
         preset:
           type: string

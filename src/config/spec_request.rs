@@ -11,7 +11,8 @@ use crate::regression::{BaseModel, Lambda, OutlierPolicy, Solver, Spec};
 pub(super) const DEFAULT_TARGET: &str = "cp_new";
 
 /// What to fit. A key that is absent comes from `preset`, or else from its default. A spec that
-/// names neither a preset nor any groups or terms extends the preset `auto`.
+/// names neither a preset nor any groups or terms extends the preset `auto`; with another `target`,
+/// on data without `species` and `cp`, it is a linear fit in every numeric column.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(example = json!({"group_by": ["species"], "per_group": {"cp": 1}, "lambda": "auto"}))]

@@ -55,7 +55,7 @@ impl ColumnBuilder {
                 None => self.push_new_text(cell),
             }
         } else {
-            match parse_number(cell, conversion, self.max_cell_bytes) {
+            match parse_number(cell, self.kind, conversion, self.max_cell_bytes) {
                 Ok(Some((number, conversion))) => self.push_number(number, conversion),
                 Ok(None) => self.numbers.push(f64::NAN),
                 Err(kind) => self.push_error(CellError::new(kind, cell)),

@@ -7,7 +7,8 @@ pub enum FieldKind {
     Label,
     /// A label that is read as the text of a JSON literal: a string or an integer.
     Identifier,
-    /// A number of unknown magnitude. The other rows show what `1,646` means.
+    /// A number of unknown magnitude. The other rows show what `1,646` means. `true` is 1, and
+    /// `false` is 0.
     Number,
     /// A number in which `1,646` or `1.646` must have the decimal mark that the delimiter implies.
     Decimal,

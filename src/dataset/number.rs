@@ -49,6 +49,7 @@ pub(super) enum ParsedNumber {
 /// Parses a number and its optional unit. Returns `None` for a missing value.
 pub(super) fn parse_number(
     cell: &str,
+    kind: FieldKind,
     conversion: UnitConversion,
     max_bytes: usize,
 ) -> Result<Option<(ParsedNumber, UnitConversion)>, CellErrorKind> {
@@ -60,6 +61,12 @@ pub(super) fn parse_number(
     let Some(text) = parse_text(cell, FieldKind::Number, max_bytes)? else {
         return Ok(None);
     };
+    let is_literal = |literal: &&str| text.eq_ignore_ascii_case(literal);
+    if kind == FieldKind::Number
+        && let Some(value) = ["false", "true"].iter().position(is_literal)
+    {
+        return Ok(Some((ParsedNumber::Unmarked(value as f64), conversion)));
+    }
     let ascii_text: String;
     let text = if text.is_ascii() {
         text

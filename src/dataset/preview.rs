@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
+use super::field::FieldKind;
+use super::number::parse_number;
+use super::unit::UnitConversion;
+
 /// Maximum number of rows in a preview.
 pub(super) const PREVIEW_ROWS: usize = 100;
 
@@ -24,6 +28,23 @@ pub struct ColumnPreview {
     pub field: Option<String>,
     /// One trimmed cell for each of the first rows; empty if it is missing.
     pub values: Vec<String>,
+}
+
+impl ColumnPreview {
+    /// Returns whether most values are numbers, so that a typo does not hide a numeric column.
+    pub fn is_numeric(&self) -> bool {
+        let values = self.values.iter().filter(|value| !value.is_empty());
+        let is_number = |value: &&String| {
+            parse_number(
+                value,
+                FieldKind::Number,
+                UnitConversion::default(),
+                value.len(),
+            )
+            .is_ok()
+        };
+        2 * values.clone().filter(is_number).count() > values.count()
+    }
 }
 
 /// What the caller knows about valid values.

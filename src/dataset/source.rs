@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
-use std::iter;
+use std::{iter, mem};
 
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
@@ -106,6 +106,45 @@ impl RowSource<'_> {
                 ..Preview::default()
             }),
         })
+    }
+
+    /// Like [`Self::read_preview`], but leaves every row in the source.
+    pub fn peek_preview(&mut self, schema: &Schema) -> Result<Preview, ReadError> {
+        match self {
+            Self::WithLayout(source, layout) => {
+                source.peek_preview(&schema.clone().with_layout(layout.clone()))
+            }
+            Self::Csv {
+                chunks, charset, ..
+            } => {
+                let mut rest = mem::replace(chunks, Box::new(iter::empty()));
+                let mut consumed = Vec::new();
+                let record_chunk =
+                    |chunk: &io::Result<Bytes>| consumed.extend(chunk.iter().cloned());
+                let source = RowSource::Csv {
+                    chunks: Box::new(rest.by_ref().inspect(record_chunk)),
+                    charset: charset.clone(),
+                    byte_count: None,
+                };
+                let preview = source.read_preview(schema);
+                *chunks = Box::new(consumed.into_iter().map(Ok).chain(rest));
+                preview
+            }
+            Self::Json(text) => RowSource::Json(Cow::Borrowed(text)).read_preview(schema),
+            Self::File {
+                bytes,
+                format,
+                charset,
+            } => {
+                let (bytes, format, charset) = (bytes.clone(), *format, charset.clone());
+                Self::File {
+                    bytes,
+                    format,
+                    charset,
+                }
+                .read_preview(schema)
+            }
+        }
     }
 
     fn open_file<T>(

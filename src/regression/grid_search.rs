@@ -195,8 +195,6 @@ impl<'a> GridSearch<'a> {
         CandidateScore {
             interpolating_fraction: interpolating.count() as f64 / groups.len() as f64,
             validation_mae: self.best_result().validation.map(|metrics| metrics.mae),
-            unvalidated_fraction: 1.0
-                - self.partition.count_validated_rows() as f64 / target.len() as f64,
             weight_count: weight_counts.sum::<usize>() + terms.shared_power_range().len(),
             max_abs_target: target.iter().fold(0.0, |max, y| y.abs().max(max)),
         }

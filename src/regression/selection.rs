@@ -12,8 +12,6 @@ pub struct CandidateScore {
     pub weight_count: usize,
     /// The fraction of groups that have several weights and no more distinct rows than weights.
     pub interpolating_fraction: f64,
-    /// The fraction of rows that could not be held out, as their group has no other.
-    pub unvalidated_fraction: f64,
     pub max_abs_target: f64,
 }
 

@@ -226,3 +226,39 @@ fn matches_row_wise_residuals_on_rows_with_equal_inputs() {
     let warnings = filter_warnings(&evaluation, "refused_row");
     assert!((0..10).all(|index| warnings[index]["line"] == rejected[index]["line"]));
 }
+
+#[test]
+fn scores_default_regression_with_rows_that_game_predicts() {
+    let app = TestApp::start_default();
+    let model = app.train_model("preset=species&name=m&activate=true", TRAINING_CSV);
+    let csv = "species,cp,level,cp_new\nPidgey,388,,700\nRattata,350,20,860\n";
+    let evaluate = |path| app.send_post(path, csv).assert_json(200);
+    let evaluation = evaluate("/models/default/evaluate?residuals=true");
+    assert_eq!(
+        evaluation["rows"],
+        json!({"used": 2, "skipped": 0, "refused": 0})
+    );
+    let (residuals, predictions) = (
+        as_array(&evaluation["residuals"]),
+        app.predict_rows("", csv),
+    );
+    assert_eq!(
+        collect_field(residuals, "model"),
+        json!([model["id"], "game"])
+    );
+    for (residual, prediction) in residuals.iter().zip(&predictions) {
+        assert_near(
+            &residual["predicted"],
+            as_f64(&prediction["predicted_cp"]),
+            0.5,
+        );
+        for key in ["low", "high"] {
+            assert_near(&residual[key], as_f64(&prediction[key]), 0.0);
+        }
+    }
+    assert_eq!(
+        evaluate("/models/game/evaluate?compare=default")["comparison"]["rows"],
+        2
+    );
+    assert_eq!(evaluate("/models/m/evaluate")["rows"]["refused"], 1);
+}

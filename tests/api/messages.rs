@@ -111,7 +111,7 @@ const TRAINING_CASES: &[&str] = &[
     r#"POST /train {"data": $ROWS, "spec": {"preset": "linear", "solver": {"method": "adagrad", "learning_rate": -1}}}"#,
     r#"POST /train {"data": $ROWS, "spec": {"preset": "linear", "solver": {"method": "adagrad", "iterations": 2}}}"#,
     r#"POST /train {"data": $ROWS, "spec": {"preset": "linear", "solver": {"method": "adagrad", "start": {"hp": 1}}}}"#,
-    r#"POST /train {"data": $ROWS, "test": [{"species": "Zubat", "cp": 200, "cp_new": 300}]}"#,
+    r#"POST /train?preset=species {"data": $ROWS, "test": [{"species": "Zubat", "cp": 200, "cp_new": 300}]}"#,
     r#"POST /train {"data": [{"x": 1, "k": 7, "y": 2}, {"x": 2, "k": 7, "y": 4}, {"x": 3, "k": 7, "y": 6}], "spec": {"target": "y", "shared": {"x": 1, "k": 1}}}"#,
     r#"POST /train {"data": [{"x": 1e300, "y": 1e300}, {"x": 2, "y": -1e300}, {"x": 3, "y": 6}], "spec": {"target": "y", "shared": {"x": 2}}}"#,
 ];

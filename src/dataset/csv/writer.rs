@@ -325,7 +325,12 @@ pub fn is_spreadsheet_formula(text: &str) -> bool {
 
 fn is_number(text: &str) -> bool {
     matches!(
-        parse_number(text, UnitConversion::default(), usize::MAX),
+        parse_number(
+            text,
+            FieldKind::Decimal,
+            UnitConversion::default(),
+            usize::MAX
+        ),
         Ok(Some(_))
     )
 }

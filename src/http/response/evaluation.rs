@@ -19,6 +19,7 @@ pub fn write_residuals_csv(residuals: &[Residual]) -> csv::Result<Vec<u8>> {
         "low",
         "high",
         "error",
+        "model",
     ])?;
     for row in residuals {
         writer.write_field(row.line.to_string())?;
@@ -26,7 +27,8 @@ pub fn write_residuals_csv(residuals: &[Residual]) -> csv::Result<Vec<u8>> {
         for number in [row.actual, row.predicted, row.low, row.high] {
             writer.write_field(number.map_or_default(|number| number.to_string()))?;
         }
-        writer.write_record([format_text(row.error.as_ref().map(Problem::get_detail))])?;
+        let detail = row.error.as_ref().map(Problem::get_detail);
+        writer.write_record([detail, row.model.as_deref()].map(format_text))?;
     }
     writer
         .into_inner()

@@ -20,7 +20,7 @@ use crate::http::response::evaluation::write_residuals_csv;
 use crate::http::state::AppState;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
-use crate::service::evaluate::{self, Evaluation, EvaluationRequest};
+use crate::service::evaluate::{self, Evaluation, EvaluationRequest, RequestedModel};
 use crate::service::input::ColumnMapping;
 
 #[derive(Deserialize, IntoParams)]
@@ -46,7 +46,8 @@ pub(super) struct EvaluateQuery {
 /// Score a model on labelled rows
 ///
 /// It takes `data` as `/train` does, reads only `columns` from a spec, and stores nothing. With
-/// `compare=game` it shows whether a fit beats the formula.
+/// `compare=game` it shows whether a fit beats the formula. `default` is scored as `/predict` answers,
+/// with the rows that it leaves to `game`.
 #[utoipa::path(
     post,
     path = "/models/{ref}/evaluate",
@@ -92,8 +93,9 @@ pub(super) async fn evaluate_model(
                 return Err(Problem::new(Code::InvalidRows, message).with_field("test"));
             }
             let request = EvaluationRequest {
-                model: &model,
-                compared: compared.as_deref(),
+                evaluated: RequestedModel { model: &model, reference: &path.reference },
+                compared: (compared.as_deref().zip(query.compare.as_deref()))
+                    .map(|(model, reference)| RequestedModel { model, reference }),
                 columns: spec.columns.into_iter().flatten().chain(query.columns).collect(),
                 has_residuals: query.residuals == Some(true),
             };

@@ -36,6 +36,9 @@ pub(super) struct TrainQuery {
     /// A name to refer to the model by. Several models may share one; it then means the newest.
     #[param(example = "docs-example", min_length = 1, max_length = 64)]
     name: Option<String>,
+    /// The numeric column to predict. Default: `cp_new`. With no preset and no terms, on data without
+    /// `species` and `cp`, the model is a linear fit in every other numeric column but identifiers.
+    target: Option<String>,
     /// A number, numbers to choose from such as `0,1,10`, or `auto`.
     #[serde(default, deserialize_with = "deserialize_lambda")]
     #[param(value_type = Option<String>)]
@@ -94,6 +97,7 @@ pub(super) async fn train_model(
     let TrainQuery {
         preset,
         name,
+        target,
         lambda,
         standardize,
         outliers,
@@ -107,6 +111,7 @@ pub(super) async fn train_model(
     let name = name.map(ModelName::try_from).transpose()?;
     let overrides = SpecRequest {
         preset,
+        target,
         lambda,
         standardize,
         outliers,

@@ -76,6 +76,9 @@ pub struct Residual {
     /// The upper end of the range.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub high: Option<f64>,
+    /// The id of the model that predicted the row: `game` for a row that `default` leaves to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     /// Present, with only `line`, if the row was skipped or rejected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Problem>,

@@ -12,7 +12,7 @@ use crate::regression::{FitError, MetricsAccumulator, RegressionMetrics};
 use crate::service::input::{
     CP_NEW, Grouping, KnownField, LabelledDataset, RowError, resolve_identity,
 };
-use crate::service::model::{Predictor, ScoredCounts};
+use crate::service::model::{Model, Predictor, ScoredCounts};
 use crate::service::predict::{Batch, Interval};
 use crate::service::warning::{
     CompleteRows, MAX_LISTED_COUNT, build_english_formatter, truncate_warnings,
@@ -100,6 +100,19 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// Scores the rows that `game` predicts in place of the default model too.
+    pub(super) fn with_fallback(mut self) -> Self {
+        let Self { game, dataset, .. } = self;
+        let predictor = self.batch.get_predictor();
+        self.batch = Batch::for_default_evaluation(game, predictor, &dataset.table, dataset.schema);
+        if self.batch.has_fallback() {
+            // `game` needs no other input of a regression.
+            let names = [KnownField::Cp.as_str(), self.target];
+            self.rows = CompleteRows::new(dataset, &names, self.part);
+        }
+        self
+    }
+
     /// Fails if the model can predict no row.
     pub fn compute_score(&self, is_cancelled: &AtomicBool) -> Result<Score, Problem> {
         let totals = self.accumulate_totals(|_| true, is_cancelled)?;
@@ -174,15 +187,16 @@ impl<'a> Evaluator<'a> {
         Ok(chunks.into_iter().fold(Totals::default(), Totals::merge))
     }
 
-    pub(super) fn compute_residual(&self, row: usize) -> Residual {
+    pub(super) fn compute_residual(&self, model: &Model, row: usize) -> Residual {
         let Self { game, dataset, .. } = *self;
         let line = dataset.get_line(row);
         let actual = dataset
             .get_numbers(self.target)
             .get(row)
             .filter(|value| !value.is_nan());
-        let error = match (self.predict_interval(row), actual) {
-            (Ok(interval), Some(&actual)) => {
+        let error = match (self.batch.summarize_row(row), actual) {
+            (Ok(summary), Some(&actual)) => {
+                let interval = summary.estimate.to_interval();
                 let name = dataset
                     .get_row(row)
                     .ok()
@@ -195,6 +209,7 @@ impl<'a> Evaluator<'a> {
                     predicted: Some(interval.value),
                     low: Some(interval.low),
                     high: Some(interval.high),
+                    model: Some(summary.source.get_model_id(model).to_owned()),
                     error: None,
                 };
             }

@@ -12,14 +12,21 @@ pub use self::evaluation::{Evaluation, Residual};
 pub(super) use self::evaluator::{Evaluator, Score};
 use super::context::ServiceContext;
 use super::input::{CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields};
-use super::model::{Model, Predictor};
+use super::model::{DEFAULT_REFERENCE, Model, Predictor};
 use crate::dataset::RowSource;
 use crate::problem::message::{Message, Quoted, message};
 use crate::problem::{Code, Problem};
 
-pub struct EvaluationRequest<'a> {
+/// A model, and the id or name that the request has for it.
+#[derive(Clone, Copy)]
+pub struct RequestedModel<'a> {
     pub model: &'a Model,
-    pub compared: Option<&'a Model>,
+    pub reference: &'a str,
+}
+
+pub struct EvaluationRequest<'a> {
+    pub evaluated: RequestedModel<'a>,
+    pub compared: Option<RequestedModel<'a>>,
     pub columns: ColumnMapping,
     pub has_residuals: bool,
 }
@@ -34,10 +41,9 @@ pub fn evaluate_model(
     source: RowSource<'_>,
     is_cancelled: &AtomicBool,
 ) -> Result<Evaluation, Problem> {
-    let predictor = &request.model.get_loaded()?.predictor;
-    let compared = request
-        .compared
-        .map(Model::get_loaded)
+    let model = request.evaluated.model;
+    let predictor = &model.get_loaded()?.predictor;
+    let compared = (request.compared.map(|compared| compared.model.get_loaded()))
         .transpose()?
         .map(|loaded| &loaded.predictor);
     let fields = match compared {
@@ -46,10 +52,13 @@ pub fn evaluate_model(
         None => predictor.list_fields(),
     };
     // A regression ignores the formula's optional inputs, and its datasets can be large.
-    let known_fields = match [predictor]
-        .into_iter()
-        .chain(compared)
-        .all(|model| model.as_regression().is_some())
+    let is_plain_regression = |RequestedModel { model, reference }| {
+        let loaded = model.get_loaded();
+        reference != DEFAULT_REFERENCE
+            && loaded.is_ok_and(|it| it.predictor.as_regression().is_some())
+    };
+    let known_fields = match is_plain_regression(request.evaluated)
+        && request.compared.is_none_or(is_plain_regression)
     {
         true => &[&KnownField::IDENTITY[..], &[KnownField::Cp]].concat(),
         false => KnownField::ALL,
@@ -74,22 +83,24 @@ pub fn evaluate_model(
         return Err(Problem::new(Code::TooLarge, message).with_field("residuals"));
     }
     context.fitting_pool.install(|| {
-        let build_evaluator = |predictor| Evaluator::new(&context.game, predictor, dataset, "data");
-        let evaluator = build_evaluator(predictor)?;
-        let other = compared.map(build_evaluator).transpose()?;
+        let build_evaluator = |predictor, reference| {
+            let evaluator = Evaluator::new(&context.game, predictor, dataset, "data")?;
+            Ok::<_, Problem>(match reference {
+                DEFAULT_REFERENCE => evaluator.with_fallback(),
+                _ => evaluator,
+            })
+        };
+        let evaluator = build_evaluator(predictor, request.evaluated.reference)?;
         let score = evaluator.compute_score(is_cancelled)?;
-        let comparison = request.compared.zip(other).map(|(compared, other)| {
-            compare_models(
-                [request.model, compared],
-                [&evaluator, &other],
-                is_cancelled,
-            )
+        let comparison = request.compared.zip(compared).map(|(compared, predictor)| {
+            let other = build_evaluator(predictor, compared.reference)?;
+            compare_models([model, compared.model], [&evaluator, &other], is_cancelled)
         });
         let residuals = (0..row_count)
             .into_par_iter()
-            .map(|row| evaluator.compute_residual(row));
+            .map(|row| evaluator.compute_residual(model, row));
         Ok(Evaluation {
-            model: request.model.id.to_string(),
+            model: model.id.to_string(),
             rows: score.rows,
             errors: score.metrics,
             coverage: score.coverage,

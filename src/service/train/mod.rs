@@ -7,6 +7,7 @@ mod diagnostics;
 mod fit;
 mod formula_row;
 mod groups;
+mod implicit_terms;
 mod outlier;
 mod report;
 mod selector;
@@ -18,16 +19,16 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use self::groups::list_required_columns;
+use self::implicit_terms::resolve_candidates;
 use self::outlier::fit_without_outliers;
 use self::trainer::{Trainer, add_test_set_context};
 use super::context::ServiceContext;
-use super::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
+use super::input::{Grouping, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
 use super::model::TrainedModel;
 use crate::config::presets::CandidateSpec;
 use crate::config::{Presets, SpecRequest};
 use crate::dataset::{Field, FieldKind, RowSource};
-use crate::problem::message::message;
-use crate::problem::{Code, Problem};
+use crate::problem::Problem;
 
 pub struct TrainingRequest<'a> {
     pub data: RowSource<'a>,
@@ -56,20 +57,16 @@ pub fn train_model(
 fn read_and_fit(
     context: &ServiceContext,
     presets: &Presets,
-    TrainingRequest { data, test, spec }: TrainingRequest<'_>,
+    TrainingRequest {
+        mut data,
+        test,
+        spec,
+    }: TrainingRequest<'_>,
     is_cancelled: &AtomicBool,
 ) -> Result<TrainedModel, Problem> {
-    let candidates = presets.resolve_candidates(&spec)?;
+    let candidates = resolve_candidates(context, presets, spec, &mut data)?;
     let schema = build_schema(context, &candidates)?;
-    let has_implicit_inputs =
-        !spec.has_terms() && spec.target.is_some_and(|target| target != CP_NEW);
-    let dataset = LabelledDataset::read(data, &schema).map_err(|error| match error {
-        problem if has_implicit_inputs && problem.get_code() == Code::MissingColumn => problem
-            .with_context(message!(
-                "The spec has no `shared` or `per_group`, so it uses a preset's inputs."
-            )),
-        problem => problem,
-    })?;
+    let dataset = LabelledDataset::read(data, &schema)?;
     let test_schema = context
         .schemas
         .build_test_schema(&schema, dataset.list_unit_columns());

@@ -1,18 +1,18 @@
-//! Selects one of several candidate specs by validation error, on the rows that all can use.
+//! Selects one of several candidate specs, which are compared on the rows that all can use.
 
 use std::sync::atomic::Ordering;
 
-use super::calibration::Calibrator;
 use super::fit::Fit;
-use super::groups::{describe_sparsest_column, list_required_columns};
+use super::groups::{RowGroups, describe_sparsest_column, list_required_columns};
 use super::trainer::Trainer;
 use crate::config::presets::CandidateSpec;
-use crate::pokemon::Game;
+use crate::pokemon::{Game, GameVersion};
 use crate::problem::message::{Count, List, Message, Quoted, message, truncate_text};
 use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::regression::{FitError, select_candidate};
 use crate::service::input::{CP_NEW, Grouping, KnownField};
-use crate::service::model::StoredCandidate;
+use crate::service::model::{Predictor, StoredCandidate};
+use crate::service::predict::Batch;
 
 /// Minimum fraction of rows that must have a candidate's inputs. Its incomplete rows are removed
 /// from the comparison of all candidates.
@@ -24,11 +24,10 @@ const MIN_CP_GROUP_FRACTION: f64 = 0.2;
 /// Maximum fraction of groups whose curve interpolates their rows. Validation cannot score such a
 /// curve, since holding out a row drops a term.
 const MAX_INTERPOLATING_FRACTION: f64 = 0.05;
-/// Maximum fraction of rows that are alone in their group, if a calibrated model is available. It
-/// estimates the fraction of new rows that a regression would reject (Good–Turing).
-const MAX_SINGLE_ROW_FRACTION: f64 = 0.05;
-/// Minimum fraction of the rows that a calibrated model leaves to the formula that agree with it.
-const MIN_AGREEING_FRACTION: f64 = 0.8;
+/// Fewer groups that contradict the formula are a rebalance, which a calibrated model corrects.
+const MIN_CONTRADICTING_GROUPS: usize = 3;
+/// The number of rows of each group that are compared with the formula.
+const MAX_SAMPLE_ROWS_PER_GROUP: usize = 25;
 
 pub(super) struct Selection<'a> {
     /// The selected candidate, fitted to all rows that it can use.
@@ -37,40 +36,46 @@ pub(super) struct Selection<'a> {
     pub warnings: Vec<Warning>,
 }
 
-/// Fits the only candidate, or the best of several. Fails with the first error if none can be fitted.
+/// Selects a calibrated candidate unless the rows contradict the formula, and else the one with the
+/// best validation error. Fails with the first error if none can be fitted.
 pub(super) fn select_model<'a>(
     trainer: &Trainer<'_>,
     specs: &'a [CandidateSpec],
 ) -> Result<Selection<'a>, Problem> {
     let mut failures = Vec::new();
-    let mut comparable = match specs {
+    let comparable = match specs {
         [only] => trainer.check_cells(only).map(|()| vec![only])?,
         _ => filter_candidates(trainer, specs, &mut failures),
     };
     let is_compared = trainer.mark_usable_rows(&comparable);
-    comparable.sort_by_key(|spec| spec.validated.spec().base.is_some());
-    retain_best_base(trainer, &mut comparable, &is_compared);
     let mut fits = Vec::<Fit<'_>>::new();
     for spec in comparable {
         // Skipping a candidate with too many groups would silently select one that ignores them.
         let result = match trainer.group_rows(spec, &is_compared) {
             Err(problem) if problem.get_code() == Code::ModelTooLarge => return Err(problem),
+            Ok(groups)
+                if specs.len() > 1
+                    && spec.validated.spec().base.is_some()
+                    && lacks_known_species(trainer.game, &groups) =>
+            {
+                continue;
+            }
             groups => groups.and_then(|_| trainer.fit_candidate(spec, &is_compared)),
         };
-        let has_regression = fits.iter().any(|fit| fit.spec.base.is_none());
         match result {
-            Ok(Fit {
-                agreeing_fraction: Some(..MIN_AGREEING_FRACTION),
-                ..
-            }) if has_regression => {}
             Ok(fit) => fits.push(fit),
             Err(problem) if trainer.is_cancelled.load(Ordering::Relaxed) => return Err(problem),
             Err(problem) => failures.push((spec, problem)),
         }
     }
     let missing_species = detect_missing_species(trainer, specs, &fits);
-    let unreliable = exclude_unreliable_fits(trainer.game, &mut fits);
-    let Some(best_index) = find_best_index(&fits) else {
+    let calibrated_index = (fits.iter())
+        .position(|fit| fit.spec.base.is_some() && !contradicts_formula(trainer, &fit.groups));
+    let unreliable = match calibrated_index {
+        Some(_) => Vec::new(),
+        None => exclude_unreliable_fits(trainer.game, &mut fits),
+    };
+    let Some(best_index) = calibrated_index.or_else(|| find_best_index(&fits)) else {
         let first = failures.into_iter().next();
         return Err(first.map_or_else(|| FitError::NoRows.into(), |(_, problem)| problem));
     };
@@ -147,31 +152,39 @@ fn filter_candidates<'a>(
     comparable
 }
 
-/// Keeps the calibrated candidates of the formula that most rows agree with, and none if no row does.
-/// The other formula could win only by chance, and would be wrong for the species not in the data.
-fn retain_best_base(trainer: &Trainer<'_>, specs: &mut Vec<&CandidateSpec>, is_usable: &[bool]) {
-    if specs.len() == 1 {
-        return;
-    }
-    let get_base = |spec: &&CandidateSpec| spec.validated.spec().base;
-    let counts = (specs.iter().filter_map(get_base).rev()).map(|base| {
-        (
-            base,
-            Calibrator::new(trainer, base).count_agreeing_rows(is_usable),
-        )
-    });
-    let has_regression = specs.iter().any(|spec| get_base(spec).is_none());
-    let best = counts
-        .max_by_key(|&(_, count)| count)
-        .filter(|&(_, count)| count > 0 || !has_regression);
-    specs.retain(|spec| {
-        get_base(spec).is_none_or(|base| best.is_some_and(|(best, _)| best == base))
-    });
+/// Returns whether the rows are not of the game that the tables describe: most groups, and at least
+/// [`MIN_CONTRADICTING_GROUPS`], have most rows outside the formula's range.
+fn contradicts_formula(&Trainer { game, dataset, .. }: &Trainer<'_>, groups: &RowGroups) -> bool {
+    let formula = Predictor::Formula(GameVersion::Current);
+    let batch = Batch::for_evaluation(game, &formula, &dataset.table, dataset.schema);
+    let new_cps = dataset.get_numbers(CP_NEW);
+    let is_in_range = |&&row: &&usize| {
+        batch.summarize_row(row).is_ok_and(|summary| {
+            let interval = summary.estimate.to_interval();
+            (interval.low..=interval.high).contains(&new_cps[row])
+        })
+    };
+    let samples = groups.sample_rows(MAX_SAMPLE_ROWS_PER_GROUP);
+    let contradicting_count = (samples.iter())
+        .filter(|rows| 2 * rows.iter().filter(is_in_range).count() < rows.len())
+        .count();
+    contradicting_count >= MIN_CONTRADICTING_GROUPS && 2 * contradicting_count > samples.len()
+}
+
+/// Returns whether most grouped rows name no species, so that no formula predicts them.
+fn lacks_known_species(game: &Game, groups: &RowGroups) -> bool {
+    let is_known = Vec::from_iter(
+        groups
+            .keys
+            .iter()
+            .map(|key| key.find_species(game).is_some()),
+    );
+    let rows = (groups.group_by_row.iter()).filter_map(|&group| is_known.get(group as usize));
+    2 * rows.clone().filter(|&&is_known| is_known).count() < rows.count()
 }
 
 /// Removes the fits whose validation error is unreliable, and returns a warning for each cause.
 fn exclude_unreliable_fits(game: &Game, fits: &mut Vec<Fit<'_>>) -> Vec<Warning> {
-    let has_calibrated = fits.iter().any(|fit| fit.spec.base.is_some());
     let ignores_species =
         |fit: &Fit<'_>| !(predicts_cp_by_species(fit) && fit.groups.has_known_species(game));
     let interpolating = exclude_fits(
@@ -179,12 +192,6 @@ fn exclude_unreliable_fits(game: &Game, fits: &mut Vec<Fit<'_>>) -> Vec<Warning>
         |fit| fit.score.interpolating_fraction > MAX_INTERPOLATING_FRACTION,
         message!(interpolating: "Several groups have no more rows than coefficients, so their \
             curves cannot be validated. Add rows, or set `preset`."),
-    );
-    let single_rows = exclude_fits(
-        fits,
-        |fit| has_calibrated && fit.score.unvalidated_fraction > MAX_SINGLE_ROW_FRACTION,
-        message!(single_row_groups: "More than 5% of the rows are alone in their group, so these \
-            presets would reject many new rows."),
     );
     // An ungrouped curve can win on a single species, or where no group can be validated. It
     // would then predict all other species, with errors of several hundred percent.
@@ -196,16 +203,7 @@ fn exclude_unreliable_fits(game: &Game, fits: &mut Vec<Fit<'_>>) -> Vec<Warning>
         message!(ignores_species: "They predict the same for every species. Set \
             `preset=degrees` to compare them anyway."),
     );
-    let unvalidated = exclude_fits(
-        fits,
-        |fit| fit.score.validation_mae.is_none(),
-        message!(not_validated: "Every group has a single row, so validation is impossible. Add \
-            rows, or set `preset`."),
-    );
-    [interpolating, single_rows, ungrouped, unvalidated]
-        .into_iter()
-        .flatten()
-        .collect()
+    interpolating.into_iter().chain(ungrouped).collect()
 }
 
 /// Does nothing if no fit would remain.

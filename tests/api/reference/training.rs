@@ -64,6 +64,7 @@ fn drops_almost_no_real_row() {
         lecture["rows"],
         json!({"used": 75, "skipped": 0, "outliers": 0})
     );
+    assert_eq!(lecture["preset"], "proportional");
     assert_eq!(lecture["baseline"]["model"], "game-2016");
     assert!(as_f64(&lecture["errors"]["validation"]["mae"]) <= 10.7);
 }

@@ -8,6 +8,13 @@ fn get_validation_mae(candidate: &serde_json::Value) -> f64 {
     as_f64(&candidate["errors"]["validation"]["mae"])
 }
 
+/// Starts a server whose `auto` always compares validation errors.
+pub(super) fn start_without_calibrated_candidate() -> TestApp {
+    let config = "[presets.auto]\nchoose_from = ['linear', 'quadratic', 'cubic', 'quartic', 'quintic', \
+        'proportional', 'species', 'full', 'full-ridge']";
+    TestEnvironment::new().with_config(config).start_server()
+}
+
 #[test]
 fn fits_expected_coefficient_count_for_each_preset() {
     let (app, csv) = (TestApp::start_default(), simulate_csv(60, 3, 1));
@@ -34,8 +41,10 @@ fn fits_expected_coefficient_count_for_each_preset() {
 
 #[test]
 fn selects_simplest_candidate_within_one_percent_of_best() {
-    let (app, csv) = (TestApp::start_default(), simulate_csv(120, 4, 2));
-    for (preset, preset_count) in [("auto", 10), ("degrees", 5)] {
+    // `game` has none of these species, so `auto` compares the regressions.
+    let csv = simulate_csv(120, 4, 2).trim_end().replace('\n', "\nxyz");
+    let app = TestApp::start_default();
+    for (preset, preset_count) in [("auto", 9), ("degrees", 5)] {
         let model = app.train_model(&format!("preset={preset}"), &csv);
         let candidates = as_array(&model["candidates"]);
         assert_eq!(
@@ -123,7 +132,7 @@ fn keeps_grouping_when_most_species_have_one_row() {
 #[test]
 fn reports_skipped_presets_once_for_each_cause() {
     let csv = "species,cp,cp_new\nPidgey,100,230\nWeedle,200,260\nZubat,300,900\n";
-    let model = TestApp::start_default().train_model("", csv);
+    let model = start_without_calibrated_candidate().train_model("", csv);
     let [too_few, ungrouped] = filter_warnings(&model, "preset_left_out")[..] else {
         panic!("{model}")
     };
@@ -135,7 +144,7 @@ fn reports_skipped_presets_once_for_each_cause() {
 #[test]
 fn rejects_line_through_two_rows_and_widens_its_interval() {
     let (app, csv) = (
-        TestApp::start_default(),
+        start_without_calibrated_candidate(),
         format!("{TRAINING_CSV}Zubat,300,900\nZubat,305,880\n"),
     );
     let zubat = |query: &str| {
@@ -153,7 +162,7 @@ fn rejects_line_through_two_rows_and_widens_its_interval() {
 fn keeps_grouping_despite_missing_values() {
     let csv = "species,cp,hp,weight,height,cp_new
 Pidgey,100,30,1,0.3,180\nPidgey,200,,,,360\nWeedle,100,30,2,0.3,110\nWeedle,200,,,,220\n";
-    let model = TestApp::start_default().train_model("", csv);
+    let model = start_without_calibrated_candidate().train_model("", csv);
     assert_fields(
         &model,
         &json!({"preset": "proportional", "rows": {"used": 4, "skipped": 0, "outliers": 0}}),
@@ -185,7 +194,7 @@ fn selects_lambda_with_lowest_validation_error() {
 
 #[test]
 fn scores_test_rows_without_affecting_selection() {
-    let app = TestApp::start_default();
+    let app = start_without_calibrated_candidate();
     let test = "species,cp,cp_new\nPidgey,200,300\nWeedle,200,300\nZubat,200,300\nPidgey,,300\n";
     let (untested, tested) = (
         app.train_model("", TRAINING_CSV),
@@ -261,5 +270,55 @@ fn loads_preset_from_settings() {
     );
     assert!(
         as_array(&names).contains(&json!("ratio")) && as_array(&names).contains(&json!("auto"))
+    );
+}
+
+#[test]
+fn selects_calibrated_despite_noise_in_rows_that_agree_with_formula() {
+    let app = TestApp::start_default();
+    let mut regression_lead_count = 0;
+    for seed in 0..12 {
+        let rows = parse_csv(&simulate_csv(12, 1 + seed as usize % 3, seed));
+        let keep_cps = |row: &serde_json::Value| json!({"species": row["species"], "cp": row["cp"], "cp_new": row["cp_new"]});
+        let model = app.train_model(
+            "",
+            json!({"data": Vec::from_iter(rows.iter().map(keep_cps))}),
+        );
+        assert_eq!(model["preset"], "calibrated", "seed {seed}");
+        let mae = get_validation_mae(&model);
+        let mut candidates = as_array(&model["candidates"]).iter();
+        regression_lead_count += usize::from(candidates.any(|it| get_validation_mae(it) < mae));
+    }
+    assert!(regression_lead_count > 0);
+}
+
+#[test]
+fn keeps_formula_for_absent_families_after_contradicting_rows() {
+    let app = TestApp::start_default();
+    let rebalanced = (100..140).map(|n| format!("Pidgey,{},{}\n", 3 * n, 7 * n));
+    for rows in [
+        "charmander,346,573\ncharmander,341,566\ncharmander,486,816\n",
+        &String::from_iter(rebalanced),
+    ] {
+        let model = app.train_model("activate=true", format!("species,cp,cp_new\n{rows}"));
+        assert_eq!(model["preset"], "calibrated");
+        let abra = app.post_prediction("", json!({"species": "Abra", "cp": 500}));
+        assert_fields(
+            &abra.assert_json(200),
+            &json!({"low": 771, "high": 801, "coverage": 1.0}),
+        );
+    }
+}
+
+#[test]
+fn selects_regression_when_most_species_contradict_formula() {
+    let slopes = [("Pidgey", 22), ("Weedle", 12), ("Zubat", 36)];
+    let rows = slopes.into_iter().flat_map(|(species, slope)| {
+        (10..20).map(move |n| format!("{species},{},{}\n", 10 * n, slope * n + 20))
+    });
+    let csv = format!("species,cp,cp_new\n{}", String::from_iter(rows));
+    assert_eq!(
+        TestApp::start_default().train_model("", csv)["preset"],
+        "species"
     );
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::selection::start_without_calibrated_candidate;
 use crate::harness::*;
 
 const SINGLE_ROW_SPECIES_CSV: &str =
@@ -9,7 +10,7 @@ const SINGLE_ROW_SPECIES_CSV: &str =
 
 #[test]
 fn restricts_single_species_model_to_its_species_and_branch() {
-    let app = TestApp::start_default();
+    let app = start_without_calibrated_candidate();
     // The rows lie on a parabola, so an ungrouped fit has the lowest validation error.
     let rows = (1..9).map(|n| format!("Pidgey,{},Pidgeot,{}\n", 100 * n, 300 * n + n * n));
     let csv = format!("species,cp,evolves_to,cp_new\n{}", String::from_iter(rows));
@@ -25,7 +26,7 @@ fn restricts_single_species_model_to_its_species_and_branch() {
 
 #[test]
 fn keeps_grouping_despite_typo_or_noisy_pair() {
-    let app = TestApp::start_default();
+    let app = start_without_calibrated_candidate();
     for extra_rows in ["Eevee,612,1779\nEevee,600,700\n", "Geodde,500,735\n"] {
         let model = app.train_model("name=m", format!("{SINGLE_ROW_SPECIES_CSV}{extra_rows}"));
         let weedle = app.send_post("/predict?model=m", json!({"species": "Weedle", "cp": 220}));

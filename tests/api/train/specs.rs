@@ -144,11 +144,6 @@ fn reproduces_coefficients_from_returned_spec() {
 fn fits_non_pokemon_table() {
     let app = TestApp::start_default();
     let csv = "species,site,length,width\nSetosa,Orl\u{e9}ans,1,0.5\nsetosa,Orle\u{301}ans,2,0.75\nSetosa,Orl\u{e9}ans,3,1\n";
-    let problem = app
-        .post_training("", csv, &json!({"target": "width"}))
-        .assert_problem(422, "missing_column");
-    assert_detail_contains(&problem, &["shared"]);
-
     let spec =
         json!({"target": "width", "group_by": ["species", "site"], "per_group": {"length": 1}});
     let model = app.post_training("name=iris", csv, &spec).assert_json(201);
@@ -213,4 +208,64 @@ fn rejects_unknown_species_for_ungrouped_fit() {
         .assert_problem(422, "unknown_species");
     app.post_prediction("", json!({"species": "Nidoran", "cp": 100}))
         .assert_problem(422, "ambiguous_species");
+}
+
+/// `y` = 1 + 2 × `x` + 10 × `is_paid`.
+const OWN_TABLE_CSV: &str = ",id,UserId,Unnamed: 0,city,x,is_paid,y
+0,7,3,0,Oslo,1,True,13
+1,2,9,1,Rome,2,False,5
+2,9,4,2,Oslo,4,TRUE,19
+3,4,1,3,Lima,7,false,15
+4,5,6,4,Rome,3,False,7
+";
+
+#[test]
+fn fits_every_numeric_column_but_identifiers_for_bare_target() {
+    let app = TestApp::start_default();
+    let expected = json!({"is_paid": 1, "x": 1});
+    let from_json = app.train_model("target=y", json!({"data": parse_csv(OWN_TABLE_CSV)}));
+    assert_eq!(from_json["spec"]["shared"], expected);
+    // The preview reads only the first chunks of this upload.
+    let (header, rows) = OWN_TABLE_CSV.split_once('\n').unwrap();
+    let model = app.train_model(
+        "target=y&name=m",
+        format!("{header}\n{}", rows.repeat(10_000)),
+    );
+    assert_eq!(model["spec"]["shared"], expected);
+    assert_eq!(model["rows"]["used"], 50_000);
+    assert_near(
+        &app.evaluate_model("m", OWN_TABLE_CSV)["errors"]["mae"],
+        0.0,
+        1e-9,
+    );
+    for (is_paid, y) in [(json!(true), 21.0), (json!("False"), 11.0)] {
+        let prediction = app.post_prediction("model=m", json!({"x": 5, "is_paid": is_paid}));
+        assert_near(&prediction.assert_json(200)["raw"], y, 1e-9);
+    }
+}
+
+#[test]
+fn rejects_bare_target_with_invalid_cell_or_unusable_column_count() {
+    let app = TestEnvironment::new()
+        .with_config("[limits]\nterms = 2")
+        .start_server();
+    for (csv, code, detail) in [
+        ("a,b,c,y\n1,2,3,4\n", "invalid_spec", "every numeric column"),
+        (
+            "id,city,y\n1,Oslo,4\n",
+            "missing_column",
+            "no numeric column",
+        ),
+        ("x,y\n1,2\n2,4\n3o,6\n", "invalid_value", "3o"),
+    ] {
+        let response = app.send_post("/train?target=y", csv);
+        assert_detail_contains(&response.assert_problem(422, code), &[detail]);
+    }
+}
+
+#[test]
+fn selects_among_presets_for_other_target_of_evolution_log() {
+    let csv = TRAINING_CSV.replace("cp_new", "y");
+    let model = TestApp::start_default().train_model("target=y", csv);
+    assert_eq!(model["spec"]["group_by"], json!(["species"]));
 }
