@@ -1,7 +1,7 @@
 //! Corrections of the formula: a factor for each evolution step that observed evolutions contradict.
 
 use std::iter;
-use std::ops::Deref;
+use std::ops::{Deref, RangeInclusive};
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -11,6 +11,9 @@ use super::evolution::Evolution;
 use super::formula::{BaseStats, CpRange, MIN_CP};
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
+
+/// The limits of each multiplier of a [`Scaling`].
+pub const FACTOR_RANGE: RangeInclusive<f64> = 0.001..=1000.0;
 
 /// The multipliers of a range's estimate and bounds. Its serialized form is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -25,6 +28,12 @@ pub struct Scaling {
 }
 
 impl Scaling {
+    pub fn is_valid(self) -> bool {
+        let (min, max) = FACTOR_RANGE.into_inner();
+        [min, self.low, self.factor, self.high, max].is_sorted()
+            && (0.0..1.0).contains(&self.coverage)
+    }
+
     /// A displayed CP is rounded down, so `range` stands for the values from `low` to `high + 1`.
     pub fn scale_range(self, range: CpRange) -> CpRange {
         // The minimum CP stands for any lower value too.

@@ -30,7 +30,7 @@ mod tables;
 
 pub use calibration::Evidence;
 pub use choice::{Branch, Choice, Target, list_choices, select_choice};
-pub use correction::{Correction, CorrectionIndex, Corrections, Scaling};
+pub use correction::{Correction, CorrectionIndex, Corrections, FACTOR_RANGE, Scaling};
 pub use error::{Conflict, PredictionError};
 pub use evolution::{CandyDiscounts, Condition, Evolution, EvolutionStep, Gender, Requirement};
 pub use formula::{BaseStats, CpRange, Level, MIN_CP, Stat};

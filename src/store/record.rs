@@ -6,7 +6,7 @@ use super::tables::TablesRecord;
 
 /// The payload version that this release writes. Increment it when an earlier release would misread
 /// a payload: that release then reports [`ModelCorruption::NewerFormat`].
-pub const STORAGE_FORMAT: i64 = 2;
+pub const STORAGE_FORMAT: i64 = 3;
 
 /// A whole model, with its three JSON documents as text.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -79,6 +79,9 @@ struct StepView<'a> {
     #[serde(flatten)]
     #[schema(inline)]
     reference: RowReference<'a>,
+    /// The id of the model that predicted: `game`, if the default model lacks the evolution.
+    #[schema(example = "game")]
+    model: &'a str,
     /// The species' id.
     #[schema(example = "pidgey")]
     species: &'a str,
@@ -211,6 +214,7 @@ impl<'a> StepView<'a> {
         });
         Self {
             reference: RowReference::new(request, step.row),
+            model: step.source.get_model_id(&request.model),
             species: &locale.game[step.species].id,
             name: locale.name_species(step.species),
             cp: step.cp,

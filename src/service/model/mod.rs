@@ -2,6 +2,7 @@
 
 mod cache;
 mod catalog;
+mod conversion;
 mod entry;
 mod name;
 mod operations;

@@ -193,7 +193,11 @@ impl ModelRegistry {
                 DefaultPolicy::Keep => self.get_catalog().default_id.clone(),
             },
             entry,
-            details: ModelDetails::new(&trained.predictor, trained.report),
+            details: ModelDetails::new(
+                &trained.predictor,
+                trained.report,
+                &self.get_context().game,
+            ),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::conversion::convert_regression;
 use crate::pokemon::{
     Corrections, Formula, Game, GameVersion, Prior, PriorWeights, Species, SpeciesId,
 };
@@ -34,6 +35,7 @@ struct PredictorDocument {
     base: Option<BaseModel>,
     prior: Option<PriorWeights>,
     corrections: Option<Corrections>,
+    /// Storage format 2 has it in place of `corrections`.
     regression: Option<RegressionPredictor>,
     fit: Option<RegressionModel>,
     target: Option<String>,
@@ -52,8 +54,11 @@ impl TryFrom<PredictorDocument> for Predictor {
             (Some(base), None) => Self::Calibrated(Box::new(CalibratedPredictor {
                 base,
                 prior: document.prior.ok_or("missing field `prior`")?.try_into()?,
-                corrections: document.corrections.unwrap_or_default(),
-                regression: document.regression,
+                corrections: match (document.corrections, document.regression) {
+                    (corrections, None) => corrections.unwrap_or_default(),
+                    (_, Some(regression)) => convert_regression(regression)?.into(),
+                },
+                regression: None,
                 columns: document.columns,
             })),
             (None, Some(fit)) => Self::Regression(Box::new(RegressionPredictor {
@@ -123,7 +128,7 @@ impl Predictor {
     }
 }
 
-/// The formula with a learned prior, and a regression for the species that contradict it.
+/// The formula with a learned prior, and a correction for each step that the rows contradict.
 #[derive(Debug, Serialize)]
 pub struct CalibratedPredictor {
     pub base: BaseModel,

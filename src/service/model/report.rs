@@ -11,6 +11,7 @@ use super::registry::ModelRegistry;
 use super::run_blocking;
 use super::stored::{StoredCandidate, StoredDetails, StoredReport};
 use crate::plot::{CandidateErrors, Plot, PlotInput, list_plots, render_plot};
+use crate::pokemon::Game;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::store::{ModelCorruption, StoreError};
@@ -22,11 +23,51 @@ pub struct ModelDetails {
     pub stored: StoredDetails,
     /// The plots that `/models/{ref}/plots/{plot}.svg` has for this model.
     pub plots: Vec<Plot>,
+    /// The evolution steps that a calibrated model corrects; empty for any other model.
+    pub corrections: Vec<CorrectionDetails>,
+}
+
+/// The correction of one evolution step.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Correction)]
+pub struct CorrectionDetails {
+    /// The id of the species that evolves.
+    #[schema(example = "pidgey")]
+    species: String,
+    /// The id of the result; null for every first-stage evolution.
+    #[schema(required, example = "pidgeotto")]
+    evolves_to: Option<String>,
+    /// What `factor` multiplies: `formula`, or `cp` for a plain ratio.
+    #[schema(example = "formula")]
+    basis: &'static str,
+    /// The multiplier of the estimate.
+    #[schema(example = 1.1)]
+    factor: f64,
+    /// The probability that the corrected range contains the outcome.
+    #[schema(example = 0.9)]
+    coverage: f64,
+    /// Whether the game tables have changed the step's base stats since the training. The formula
+    /// then predicts it without this correction.
+    lapsed: bool,
 }
 
 impl ModelDetails {
-    pub(super) fn new(predictor: &Predictor, report: StoredReport) -> Self {
+    pub(super) fn new(predictor: &Predictor, report: StoredReport, game: &Game) -> Self {
+        let corrections = match predictor {
+            Predictor::Calibrated(calibrated) => (calibrated.corrections.iter())
+                .map(|it| CorrectionDetails {
+                    species: it.species.clone(),
+                    evolves_to: it.evolves_to.clone(),
+                    basis: it.stats.map_or("cp", |_| "formula"),
+                    factor: it.scaling.factor,
+                    coverage: it.scaling.coverage,
+                    lapsed: it.is_lapsed(game, calibrated.base.into()),
+                })
+                .collect(),
+            _ => Vec::new(),
+        };
         Self {
+            corrections,
             plots: list_plots(&build_plot_input(predictor, &report)),
             stored: report.details,
         }
@@ -39,8 +80,9 @@ impl ModelRegistry {
         if entry.is_built_in() {
             return Ok(ModelDetails::default());
         }
-        (self.map_report(entry, |predictor, report| {
-            Ok(ModelDetails::new(predictor, report))
+        let context = self.get_context();
+        (self.map_report(entry, move |predictor, report| {
+            Ok(ModelDetails::new(predictor, report, &context.game))
         }))
         .await
     }

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::predictor::{
-    CalibratedPredictor, MIN_PUBLIC_GROUP_ROWS, Predictor, RegressionPredictor,
-};
+use super::predictor::{CalibratedPredictor, Predictor, RegressionPredictor};
 use super::stored::{StoredDetails, StoredErrors, StoredSummary, TrainedModel};
 use crate::config::Limits;
 use crate::regression::{InvalidModel, ValidatedSpec};
 use crate::service::context::ServiceContext;
-use crate::service::input::{ColumnMapping, Grouping, KnownField};
+use crate::service::input::{ColumnMapping, KnownField};
 
 /// Maximum length of a preset's name, in bytes.
 const MAX_PRESET_NAME_LENGTH: usize = 256;
@@ -112,21 +110,22 @@ fn validate_calibrated(
     calibrated: &CalibratedPredictor,
     limits: &Limits,
 ) -> Result<(), InvalidModel> {
-    if let Some(regression) = &calibrated.regression {
-        validate_regression(regression, limits).map_err(|error| error.with_parent("regression"))?;
-        let is_compatible = regression.predicts_cp()
-            && regression.fit.inputs() == [KnownField::Cp.as_str()]
-            && Grouping::list_required_columns(&regression.group_by)
-                .eq([KnownField::Species.as_str()])
-            && (0..regression.groups.len()).all(|group| {
-                regression.fit.count_distinct_rows(group) >= Some(MIN_PUBLIC_GROUP_ROWS)
-            });
-        InvalidModel::check(
-            is_compatible,
-            "regression",
-            "a fit of `cp_new` from `cp` by species, with 3 or more rows in each group",
-        )?;
-    }
+    let (check, corrections) = (InvalidModel::check, &calibrated.corrections);
+    let mut seen_steps = BTreeSet::new();
+    check(
+        corrections.len() <= limits.groups.get()
+            && corrections.iter().all(|it| {
+                (it.evolves_to.iter().chain([&it.species])).all(|name| is_valid_name(name, limits))
+                    && seen_steps.insert((&it.species, &it.evolves_to))
+            }),
+        "corrections",
+        "at most `limits.groups` distinct steps, with names within `limits.cell_bytes`",
+    )?;
+    check(
+        corrections.iter().all(|it| it.scaling.is_valid()),
+        "corrections",
+        "0.001 <= `low` <= `factor` <= `high` <= 1000, and 0 <= `coverage` < 1",
+    )?;
     validate_columns(&calibrated.columns, limits)
 }
 

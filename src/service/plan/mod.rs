@@ -13,7 +13,7 @@ pub use self::goal::Goal;
 use self::goal::{get_strength_order, select_steps};
 pub use self::step::Step;
 use super::input::RowError;
-use super::predict::{Batch, Detail, OutcomeCounter, PredictRequest, check_cancelled};
+use super::predict::{Batch, Detail, OutcomeCounter, PredictRequest, Source, check_cancelled};
 use crate::pokemon::{Game, SpeciesId};
 use crate::problem::message::{Quoted, message, truncate_text};
 use crate::problem::{Code, Locale, Problem};
@@ -97,7 +97,18 @@ pub fn plan_evolutions<'a>(
             .predict_row(row, Detail::AllBranches)
             .and_then(|prediction| {
                 let source = prediction.summary.source;
+                // `game` predicts only the choices that the default model lacks.
+                let own_steps = (source == Source::Fallback)
+                    .then(|| {
+                        Step::list_choices(request, row, batch.predict_without_fallback(row)?).ok()
+                    })
+                    .flatten();
                 for step in Step::list_choices(request, row, prediction)? {
+                    let own_step = own_steps
+                        .iter()
+                        .flatten()
+                        .find(|it| it.iter_targets().eq(step.iter_targets()));
+                    let step = own_step.cloned().unwrap_or(step);
                     steps_by_family[game[step.species].family.to_index()].push(step);
                 }
                 Ok(source)

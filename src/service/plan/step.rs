@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::pokemon::{Choice, CpRange, Evolution, SpeciesId, list_choices};
 use crate::service::input::{KnownField, RowError};
-use crate::service::predict::{PredictRequest, Prediction, PredictionWarning};
+use crate::service::predict::{PredictRequest, Prediction, PredictionWarning, Source};
 
 /// Each stage of an evolution returns this much candy after it is paid for.
 const CANDY_REFUND: i64 = 1;
@@ -16,6 +16,7 @@ const CANDY_REFUND: i64 = 1;
 pub struct Step<'a> {
     /// The 0-based index in the box.
     pub row: usize,
+    pub source: Source,
     pub species: SpeciesId,
     pub cp: u32,
     /// Several if the game picks the branch. Never empty.
@@ -30,6 +31,10 @@ pub struct Step<'a> {
 impl<'a> Step<'a> {
     pub(super) fn compute_gain(&self) -> i64 {
         i64::from(self.predicted_cp.estimate) - i64::from(self.cp)
+    }
+
+    pub(super) fn iter_targets(&self) -> impl Iterator<Item = SpeciesId> {
+        self.branches.iter().map(|branch| branch.to)
     }
 
     /// Returns each evolution that the player can choose, or only the row's `evolves_to`. Those with
@@ -62,6 +67,7 @@ impl<'a> Step<'a> {
             let predicted_cp = choice.aggregate_ranges(|index| evolutions[index].cp);
             Self {
                 row,
+                source: summary.source,
                 species,
                 cp: cp as u32,
                 branches,

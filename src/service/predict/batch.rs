@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 
 use super::options::{BatchOrder, Detail, PredictOptions};
-use super::prediction::{Prediction, PredictionWarning, Summary};
+use super::prediction::{Prediction, PredictionWarning, Source, Summary};
 use super::request::PredictRequest;
 use super::resolved_row::ResolvedRow;
 use super::row_predictor::RowPredictor;
 use crate::dataset::Table;
-use crate::pokemon::Game;
+use crate::pokemon::{Game, Target};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::input::{
@@ -155,6 +155,19 @@ impl<'a> Batch<'a> {
             prediction.add_projections(&self.predictor.options, detail);
             Ok(prediction)
         })
+    }
+
+    /// Returns the row's prediction for the Evolve button, unless it fails or falls back to `game`.
+    pub fn predict_without_fallback(&self, index: usize) -> Option<Prediction<'a>> {
+        let row = Row {
+            record: self.table.get_record(index).ok()?,
+            schema: self.schema,
+        };
+        let resolved = self
+            .predictor
+            .resolve_row_with(row, Target::EvolveButton)
+            .ok()?;
+        (resolved.predict(row).ok()).filter(|it| it.summary.source != Source::Fallback)
     }
 
     fn visit_row<T>(

@@ -137,13 +137,11 @@ impl<'g> BranchSelector<'_, 'g> {
                 evolution,
             })
         });
-        let unknown_branch = || {
-            find_group(
-                identity
-                    .evolves_to
-                    .map(|name| name.to_group_value(game))
-                    .as_deref(),
-            )
+        let unknown_branch = || match identity.evolves_to {
+            Some(name) => find_group(Some(&name.to_group_value(game))),
+            // The tables may have had the species, and so its branch, at the time of the training.
+            None if descendants.is_empty() && groups.len() == 1 => Some(groups.start),
+            None => find_group(None),
         };
         (
             branches.collect(),

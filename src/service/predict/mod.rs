@@ -6,6 +6,7 @@ mod counter;
 mod options;
 mod prediction;
 mod projection;
+mod ratio;
 mod regression;
 mod request;
 mod resolved_row;

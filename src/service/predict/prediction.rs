@@ -157,6 +157,8 @@ pub enum PredictionWarning<'a> {
     PooledBranches(SpeciesId),
     /// The training rows had only some of the evolutions that the target ranges over.
     MissingBranches(SpeciesId),
+    /// No level and IVs give the CP, and a corrected step was predicted by its typical ratio.
+    ImpossibleCp(SpeciesId),
     EventOnly(&'a Evolution),
     /// `evolution` is set if only that listed evolution is affected.
     OutsideTrainingRange {

@@ -7,7 +7,7 @@ use super::prediction::{Estimate, Interval, Prediction, PredictionWarning, Sourc
 use crate::pokemon::{
     CandyDiscounts, Choice, CpRange, EvolutionPrediction, MIN_CP, SpeciesId, Target, select_choice,
 };
-use crate::regression::{InputRange, TARGET_COVERAGE};
+use crate::regression::InputRange;
 use crate::service::input::{
     Identity, KnownField, Row, RowError, check_cp, list_range_inputs, read_discounts,
 };
@@ -141,9 +141,6 @@ impl<'a> ResolvedRegression<'a> {
         let warnings = &mut prediction.warnings;
         warnings.clone_from(&self.warnings);
         warnings.extend(self.list_range_warnings(result.choice.as_ref(), &result.inputs));
-        if self.coverage.is_some_and(|it| it < TARGET_COVERAGE) {
-            warnings.push(PredictionWarning::UncertainRange);
-        }
         let is_unused = |&field: &KnownField| {
             (row.schema.get_index(field)).is_some_and(|index| !self.input_indices.contains(&index))
                 && (self.regression.group_by.iter()).all(|name| name != field.as_str())

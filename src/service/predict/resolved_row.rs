@@ -1,8 +1,10 @@
 //! Evaluates the numbers of a row whose text cells are resolved.
 
 use super::prediction::{Estimate, Prediction, PredictionWarning, Source, Summary};
+use super::ratio::ResolvedRatio;
 use super::regression::ResolvedRegression;
 use crate::pokemon::{Formula, FormulaPrediction, Observation, Target};
+use crate::regression::TARGET_COVERAGE;
 use crate::service::input::{
     Identity, KnownField, Row, RowError, find_ignored_inputs, read_observation,
 };
@@ -16,6 +18,7 @@ pub struct ResolvedRow<'a> {
 
 pub enum RowMethod<'a> {
     Formula(Source, Formula<'a>),
+    Ratio(ResolvedRatio<'a>),
     Regression(Box<ResolvedRegression<'a>>),
 }
 
@@ -24,6 +27,7 @@ impl<'a> ResolvedRow<'a> {
     pub fn summarize(&self, row: Row<'_>) -> Result<Summary, RowError> {
         Ok(match &self.method {
             &RowMethod::Formula(source, formula) => self.apply_formula(source, formula, row)?.0,
+            RowMethod::Ratio(ratio) => ratio.predict(&self.identity, row)?.summary,
             RowMethod::Regression(regression) => regression.summarize(&self.identity, row)?.summary,
         })
     }
@@ -33,8 +37,13 @@ impl<'a> ResolvedRow<'a> {
             &RowMethod::Formula(source, formula) => {
                 let (summary, result, observation) = self.apply_formula(source, formula, row)?;
                 let event_evolution = result.get_event_evolution();
+                let mut warnings =
+                    Vec::from_iter(event_evolution.map(PredictionWarning::EventOnly));
+                let impossible =
+                    (summary.species).filter(|&it| formula.requires_ratios(it, &observation));
+                warnings.extend(impossible.map(PredictionWarning::ImpossibleCp));
                 Prediction {
-                    warnings: Vec::from_iter(event_evolution.map(PredictionWarning::EventOnly)),
+                    warnings,
                     evolutions: result.evolutions,
                     choice: Some(result.choice),
                     discounts: observation.get_discounts(),
@@ -42,8 +51,12 @@ impl<'a> ResolvedRow<'a> {
                     ..summary.into()
                 }
             }
+            RowMethod::Ratio(ratio) => ratio.predict(&self.identity, row)?,
             RowMethod::Regression(regression) => regression.predict(&self.identity, row)?,
         };
+        if (prediction.summary.coverage).is_some_and(|it| it < TARGET_COVERAGE) {
+            prediction.warnings.push(PredictionWarning::UncertainRange);
+        }
         let ignored_inputs = find_ignored_inputs(row, &self.identity).into_iter();
         (prediction.warnings).extend(ignored_inputs.map(PredictionWarning::IgnoredInput));
         Ok(prediction)

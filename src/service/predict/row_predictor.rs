@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::branch::BranchSelector;
 use super::options::PredictOptions;
 use super::prediction::{PredictionWarning, Source};
+use super::ratio::ResolvedRatio;
 use super::regression::ResolvedRegression;
 use super::resolved_row::{ResolvedRow, RowMethod};
 use crate::pokemon::{Formula, Game, GameVersion, Species, Target};
@@ -30,11 +31,8 @@ pub struct RowPredictor<'a> {
 
 impl<'a> RowPredictor<'a> {
     pub fn new(game: &'a Game, predictor: &'a Predictor, schema: &RowSchema) -> Self {
-        let regression = match predictor {
-            Predictor::Calibrated(calibrated) => calibrated.regression.as_ref(),
-            _ => predictor.as_regression(),
-        };
-        let (group_by, inputs) = regression
+        let (group_by, inputs) = predictor
+            .as_regression()
             .map_or_default(|regression| (&regression.group_by[..], regression.fit.inputs()));
         let input_indices = inputs
             .iter()
@@ -69,6 +67,15 @@ impl<'a> RowPredictor<'a> {
     }
 
     pub fn resolve_row(&self, row: Row<'a>) -> Result<ResolvedRow<'a>, RowError> {
+        self.resolve_row_with(row, self.options.default_target)
+    }
+
+    /// `default_target` applies if the row has no `evolves_to`.
+    pub fn resolve_row_with(
+        &self,
+        row: Row<'a>,
+        default_target: Target,
+    ) -> Result<ResolvedRow<'a>, RowError> {
         let game = self.game;
         check_scan_is_current(row)?;
         let mut identity = match resolve_identity(row, game) {
@@ -88,7 +95,7 @@ impl<'a> RowPredictor<'a> {
         let target = match identity.evolves_to {
             Some(name) => name.result.ok().into(),
             None if is_strongest => Target::Strongest,
-            None => self.options.default_target,
+            None => default_target,
         };
         let method = self.select_method(&identity, target, row)?;
         Ok(ResolvedRow {
@@ -119,16 +126,14 @@ impl<'a> RowPredictor<'a> {
             }
             _ => RowMethod::Formula(Source::Formula, formula),
         };
-        let resolve = |regression| {
-            self.resolve_regression(regression, identity, target, row)
-                .map(Box::new)
-        };
         match self.predictor {
             Predictor::Formula(version) => Ok(select_formula(game.get_formula(*version))),
-            Predictor::Calibrated(calibrated) => match calibrated.find_regression(identity, game) {
-                Some(regression) => resolve(regression).map(RowMethod::Regression),
-                None => Ok(select_formula(calibrated.get_formula(game))),
-            },
+            Predictor::Calibrated(calibrated) => {
+                let formula = calibrated.get_formula(game);
+                let ratio = ResolvedRatio::find_ratio(formula, &calibrated.corrections, identity)
+                    .filter(|_| !self.requires_formula());
+                Ok(ratio.map_or_else(|| select_formula(formula), RowMethod::Ratio))
+            }
             Predictor::Regression(_) if self.requires_formula() => Ok(fallback()),
             // Without a `species` column in its training rows, it is not known to cover any species.
             Predictor::Regression(regression)
@@ -138,7 +143,9 @@ impl<'a> RowPredictor<'a> {
             {
                 Ok(fallback())
             }
-            Predictor::Regression(regression) => match resolve(regression) {
+            Predictor::Regression(regression) => match self
+                .resolve_regression(regression, identity, target, row)
+            {
                 Ok(resolved)
                     if has_fallback && target == Target::Strongest && lacks_branches(&resolved) =>
                 {
@@ -147,7 +154,7 @@ impl<'a> RowPredictor<'a> {
                 Err(RowError::BranchNotInModel { .. } | RowError::SmallGroup) if has_fallback => {
                     Ok(fallback())
                 }
-                result => result.map(RowMethod::Regression),
+                result => Ok(RowMethod::Regression(Box::new(result?))),
             },
         }
     }

@@ -64,7 +64,7 @@ pub struct PredictionView<'a> {
     /// The id of the model that predicted: `game`, if the default model cannot predict the species.
     #[schema(example = "game")]
     pub model: &'a str,
-    /// For a calibrated model: `formula` or `regression`.
+    /// For a calibrated model: `formula`, or `regression` if the result passes through a corrected step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<&'a str>,
     /// The species' id; null if a fit was given none, or one that the game does not have.
@@ -95,8 +95,8 @@ pub struct PredictionView<'a> {
     /// A fit's unrounded value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw: Option<f64>,
-    /// The probability that the range contains the outcome: 1 for a formula, 0.9 for a fit, and less for a
-    /// fit of too few rows to guarantee that. Null if the fit had no row of the species.
+    /// The probability that the range contains the outcome: 1 for a formula, 0.9 for a fit or a corrected
+    /// step, and less for too few rows to guarantee that. Null if the fit had no row of the species.
     #[schema(required, example = 1.0)]
     pub coverage: Option<f64>,
     /// The candy needed; the expected value if several branches are open.

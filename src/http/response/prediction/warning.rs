@@ -30,6 +30,11 @@ pub fn describe_warning(
             KnownField::Species.as_str(),
             message!("This model had no training row of {name}, so the prediction is unreliable. Use `?model=game`.", name = name_species(*species)),
         ),
+        PredictionWarning::ImpossibleCp(species) => (
+            WarningCode::ImpossibleCp,
+            KnownField::Cp.as_str(),
+            message!(typical_ratio: "No {name} has this CP in the game tables, so the prediction uses the typical ratio of its evolution. Check `cp`.", name = name_species(*species)),
+        ),
         PredictionWarning::EventOnly(evolution) => (WarningCode::EventOnly, evolves_to, formatter.locale.describe_event_evolution(evolution)),
         PredictionWarning::UnknownSpecies(name) => {
             (WarningCode::UnknownSpecies, name.field.as_str(), formatter.describe_name(name).into_message())
