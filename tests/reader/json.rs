@@ -56,7 +56,6 @@ fn isolates_invalid_value_to_its_field() {
     let schema = build_schema();
     for value in [
         "1e999",
-        "true",
         "[1]",
         r#"{"a": 1}"#,
         r#""abc""#,
@@ -73,6 +72,17 @@ fn isolates_invalid_value_to_its_field() {
         assert_eq!(record.get_cell(CP), Cell::Number(384.0));
         let table = try_read_json(&format!("[{{}}, {object}]"), &schema).unwrap();
         assert_eq!(find_cell_error(&table, WEIGHT).unwrap().get_line(), Some(2));
+    }
+}
+
+#[test]
+fn reads_booleans_only_in_fields_of_unknown_magnitude() {
+    for (value, expected) in [("true", 1.0), (r#""FALSE""#, 0.0)] {
+        let object = format!(r#"{{"cp": {value}, "weight": {value}}}"#);
+        let records = Records::from_json_object(&object, &build_schema()).unwrap();
+        let record = records.get(0).unwrap();
+        assert_eq!(record.get_cell(WEIGHT), Cell::Number(expected));
+        assert!(matches!(record.get_cell(CP), Cell::Invalid(_)));
     }
 }
 

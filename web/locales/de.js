@@ -296,9 +296,10 @@ export default {
   "train.submit": "Trainieren",
   "preset.auto": "Automatisch",
   "preset.auto.description":
-    "Testet jedes Modell, das die Spalten erlauben, und behält das einfachste der besten.",
+    "Die kalibrierte Formel; widersprechen ihr die meisten Arten, das einfachste der besten Modelle.",
   "preset.calibrated": "Kalibrierte Formel",
-  "preset.calibrated.description": "Die Spielformel, angepasst an die Level und IV deiner Zeilen.",
+  "preset.calibrated.description":
+    "Die Spielformel, an deine Zeilen angepasst und korrigiert, wo sie ihr widersprechen.",
   "preset.calibrated-2016": "Kalibrierte Formel von 2016",
   "preset.calibrated-2016.description":
     "Die Formel vom Juli 2016, angepasst an die Level und IV deiner Zeilen.",
@@ -380,6 +381,8 @@ export default {
     "Diese Datei ist zu groß. Teile sie auf oder entferne ungenutzte Zeilen und Spalten.",
   "problem.too_large.rows": "Diese Datei hat mehr als {max} Zeilen. Teile sie auf.",
   "problem.missing_column": "Die Datei hat keine Spalte für {fields}.",
+  "problem.missing_column.no_numeric_columns":
+    "Die Datei hat keine Zahlenspalte, aus der sich „{target}“ vorhersagen lässt.",
   "problem.missing_column.mapped":
     "Die Datei hat keine Spalte „{header}“, die für {field} gewählt wurde.",
   "problem.invalid_rows":

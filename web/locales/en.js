@@ -290,9 +290,10 @@ export default {
   "train.submit": "Train",
   "preset.auto": "Automatic",
   "preset.auto.description":
-    "Tries each model that the columns allow, and keeps the simplest of the best.",
+    "The calibrated formula; if most species contradict it, the simplest of the best models.",
   "preset.calibrated": "Calibrated formula",
-  "preset.calibrated.description": "The game formula, adapted to the levels and IVs in your rows.",
+  "preset.calibrated.description":
+    "The game formula, adapted to your rows, and corrected where they contradict it.",
   "preset.calibrated-2016": "Calibrated 2016 formula",
   "preset.calibrated-2016.description":
     "The formula of July 2016, adapted to the levels and IVs in your rows.",
@@ -367,6 +368,8 @@ export default {
   "problem.too_large": "This file is too large. Split it, or remove unused rows and columns.",
   "problem.too_large.rows": "This file has more than {max} rows. Split it.",
   "problem.missing_column": "The file has no column for {fields}.",
+  "problem.missing_column.no_numeric_columns":
+    "The file has no numeric column to predict “{target}” from.",
   "problem.missing_column.mapped":
     "The file has no column “{header}”, which was chosen for {field}.",
   "problem.invalid_rows":

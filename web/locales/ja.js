@@ -285,9 +285,11 @@ export default {
   "train.editName": "名前を修正",
   "train.submit": "学習する",
   "preset.auto": "自動",
-  "preset.auto.description": "列に合うモデルをすべて試し、最良のうち最も単純なものを選びます。",
+  "preset.auto.description":
+    "補正した計算式を使います。大半の種族が計算式と合わない場合は、最良のうち最も単純なモデルを選びます。",
   "preset.calibrated": "補正した計算式",
-  "preset.calibrated.description": "ゲームの計算式を、データのレベルと個体値の傾向に合わせます。",
+  "preset.calibrated.description":
+    "ゲームの計算式をデータの傾向に合わせ、合わない進化は倍率で補正します。",
   "preset.calibrated-2016": "補正した2016年の計算式",
   "preset.calibrated-2016.description":
     "2016年7月の計算式を、データのレベルと個体値の傾向に合わせます。",
@@ -363,6 +365,8 @@ export default {
   "problem.too_large": "ファイルが大きすぎます。分割するか、不要な行と列を削除してください。",
   "problem.too_large.rows": "ファイルが{max}行を超えています。分割してください。",
   "problem.missing_column": "ファイルに{fields}の列がありません。",
+  "problem.missing_column.no_numeric_columns":
+    "「{target}」の予測に使える数値の列がファイルにありません。",
   "problem.missing_column.mapped": "{field}に割り当てた列「{header}」がファイルにありません。",
   "problem.invalid_rows": "行を読み取れません。見出し行と、その下に1行1匹のデータが必要です。",
   "problem.invalid_rows.cell_count": "この行のセルは{actual}個ですが、見出しは{expected}個です。",

@@ -114,7 +114,7 @@ fn uses_defaults_for_spec_with_terms_and_auto_without() {
     assert_eq!(
         app.post_training("", TRAINING_CSV, &json!({"lambda": 0}))
             .assert_json(201)["preset"],
-        "proportional"
+        "calibrated"
     );
 }
 
