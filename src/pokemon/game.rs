@@ -3,14 +3,16 @@
 use std::ops::Index;
 use std::path::Path;
 use std::slice;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::bounded_cache::BoundedCache;
 use super::evolution::Evolution;
 use super::formula::{Ivs, LevelData, StrengthTable};
 use super::ids::{GameVersion, SpeciesId};
 use super::language::Language;
-use super::league::RankCache;
-use super::league_index::LeagueIndex;
+use super::league::{
+    LeagueEntry, LeagueKey, MAX_CACHED_LEAGUE_ENTRIES, MAX_CACHED_RANK_TABLES, RankKey, RankTable,
+};
 use super::names::index::NameIndex;
 use super::names::search::{SearchIndex, SearchMatch};
 use super::observation::Observation;
@@ -31,8 +33,8 @@ pub struct Game {
     pub(super) names: NameIndex,
     pub(super) prior: Prior,
     pub(super) cost_tables: CostTables,
-    pub(super) league_index: LeagueIndex,
-    pub(super) rank_cache: RankCache,
+    pub(super) league_entries: BoundedCache<LeagueKey, Option<LeagueEntry>>,
+    pub(super) rank_tables: BoundedCache<RankKey, Arc<RankTable>>,
     tables_version: String,
     search_index: OnceLock<SearchIndex>,
 }
@@ -61,8 +63,8 @@ impl Game {
             names: tables.names,
             prior,
             cost_tables: CostTables::default(),
-            league_index: LeagueIndex::default(),
-            rank_cache: RankCache::default(),
+            league_entries: BoundedCache::new(MAX_CACHED_LEAGUE_ENTRIES),
+            rank_tables: BoundedCache::new(MAX_CACHED_RANK_TABLES),
             tables_version: format!("{:08x}", tables.checksum),
             search_index: OnceLock::new(),
         })

@@ -1,18 +1,16 @@
 //! The battle leagues, and the rank of each set of IVs in them.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
-
-use foldhash::fast::RandomState;
-use moka::policy::EvictionPolicy;
-use moka::sync::Cache;
 
 use super::formula::{BaseStats, Ivs, LevelData, Stat, StrengthTable};
+use super::ids::{GameVersion, SpeciesId};
 use super::power_up::CostRanges;
 use super::projection_range::ValueRange;
 
-/// Enough for every species in four leagues.
-const MAX_CACHE_BYTES: usize = 64 << 20;
+/// The cached rank tables take at most 64 MiB, which holds every species in four leagues.
+pub(super) const MAX_CACHED_RANK_TABLES: usize = (64 << 20) / size_of::<RankTable>();
+/// The cached league entries take under 20 MB.
+pub(super) const MAX_CACHED_LEAGUE_ENTRIES: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -70,7 +68,7 @@ pub(super) struct RankTable {
 }
 
 impl RankTable {
-    fn new(levels: &[LevelData], key: RankKey) -> Self {
+    pub fn new(levels: &[LevelData], key: RankKey) -> Self {
         let strengths = StrengthTable::new(key.stats).scale_by(f64::from_bits(key.factor_bits));
         let cap = key.league.get_cap().unwrap_or(u32::MAX);
         let mut table = Self {
@@ -128,22 +126,13 @@ pub(super) struct RankKey {
     pub max_index: usize,
 }
 
-/// The most recently used rank tables, up to [`MAX_CACHE_BYTES`].
-#[derive(Debug)]
-pub(super) struct RankCache(Cache<RankKey, Arc<RankTable>, RandomState>);
-
-impl Default for RankCache {
-    fn default() -> Self {
-        let builder = Cache::builder()
-            .eviction_policy(EvictionPolicy::lru())
-            .max_capacity((MAX_CACHE_BYTES / size_of::<RankTable>()) as u64);
-        Self(builder.build_with_hasher(RandomState::default()))
-    }
-}
-
-impl RankCache {
-    pub fn get_table(&self, levels: &[LevelData], key: RankKey) -> Arc<RankTable> {
-        self.0
-            .get_with(key, || Arc::new(RankTable::new(levels, key)))
-    }
+/// Identifies the entry of an observation that has only a CP. That has hundreds of matches, so its
+/// entry costs ten times its prediction.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct LeagueKey {
+    pub version: GameVersion,
+    pub from: SpeciesId,
+    pub to: SpeciesId,
+    pub cp: u32,
+    pub league: League,
 }

@@ -1,6 +1,7 @@
 //! The game's tables, species names and CP formula. Pure and synchronous. `docs/game.md` describes
 //! the method.
 
+mod bounded_cache;
 mod calibration;
 mod choice;
 mod correction;
@@ -16,7 +17,6 @@ mod inversion;
 mod iv_index;
 mod language;
 mod league;
-mod league_index;
 mod names;
 mod observation;
 mod power_up;

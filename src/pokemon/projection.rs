@@ -2,6 +2,7 @@
 //! and its rank in a league.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 use std::{mem, ptr};
 
 use super::correction::CorrectionIndex;
@@ -10,8 +11,7 @@ use super::formula::{Candidate, Ivs, Level, MAX_IV, Stat};
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
 use super::inversion::CandidateSet;
-use super::league::{League, LeagueEntry, RankKey, compute_stat_product};
-use super::league_index::LeagueKey;
+use super::league::{League, LeagueEntry, LeagueKey, RankKey, RankTable, compute_stat_product};
 use super::observation::Observation;
 use super::power_up::{CostRanges, CostTable};
 use super::predict::Formula;
@@ -171,7 +171,7 @@ impl<'g> Projector<'g> {
             cp: observation.cp,
             league,
         };
-        game.league_index
+        game.league_entries
             .get_or_compute(key, || self.compute_league_entry(evolution, league))
     }
 
@@ -190,7 +190,8 @@ impl<'g> Projector<'g> {
             league,
             max_index,
         };
-        let table = self.game.rank_cache.get_table(levels, key);
+        let table =
+            (self.game.rank_tables).get_or_compute(key, || Arc::new(RankTable::new(levels, key)));
         let get_displayed_index = |ivs| (table.count_levels(ivs) - 1).min(max_index);
         let [cps, ranks] = &mut self.values;
         let (mut weight_by_level, mut total_weight) = ([0; Level::COUNT], 0);

@@ -140,7 +140,10 @@ fn plans_with_regression() {
 
     app.send_post("/models/fit/activate", "").assert_json(200);
     let plan = post_plan(&app, "", &request).assert_json(200);
-    assert_eq!(plan["families"][0]["steps"][0]["evolves_to"], "pidgeot");
+    assert_fields(
+        &plan["families"][0]["steps"][0],
+        &json!({"evolves_to": "pidgeot", "model": "game"}),
+    );
 
     app.train_model("preset=linear&name=line", TRAINING_CSV);
     let plan = post_plan(&app, "model=line", &json!({"box": [{"cp": 200}]})).assert_json(200);

@@ -24,7 +24,7 @@ fn train_every_kind(app: &TestApp) {
     for preset in ["degrees", "species", "full-ridge"] {
         app.train_model(&format!("name={preset}&preset={preset}"), &csv);
     }
-    // Weedle contradicts the formula, so this model also has a regression.
+    // Weedle contradicts the formula, so this model also has a correction.
     let rebalanced = (1..=12).map(|n| format!("Weedle,{},{}\n", 20 * n, 30 * n + n % 3));
     let rows = "species,cp,cp_new\nPidgey,388,682\nPidgey,194,341\nPidgey,291,512\n".to_owned();
     app.train_model(

@@ -10,6 +10,7 @@
 mod brute_force;
 mod calibration;
 mod choices;
+mod corrections;
 mod errors;
 mod game_master;
 mod names;

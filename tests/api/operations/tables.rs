@@ -284,3 +284,40 @@ fn assert_replicas_follow_upload(environment: &TestEnvironment, game_master: Vec
         result.unwrap();
     });
 }
+
+#[test]
+fn suspends_correction_while_base_stats_differ() {
+    let app = TestApp::start_default();
+    let rows = "species,cp,cp_new\nPidgeotto,400,940\nPidgeotto,600,1400\nPidgeotto,800,1880\n";
+    app.train_model("preset=calibrated&activate=true", rows);
+    let pidgey = json!({"species": "Pidgey", "cp": 388, "evolves_to": "Pidgeot"});
+    for (attack, is_lapsed) in [(EDITED_ATTACK, true), (PIDGEOT_ATTACK, false)] {
+        put_tables(&app, "", build_game_master(attack)).assert_json(200);
+        let model = app.send_get("/models/default").assert_json(200);
+        assert_eq!(model["corrections"][0]["lapsed"], is_lapsed);
+        let [actual, formula] =
+            ["", "model=game"].map(|query| app.post_prediction(query, &pidgey).assert_json(200));
+        for key in ["low", "high", "coverage"] {
+            assert_eq!(actual[key] == formula[key], is_lapsed, "{key}");
+        }
+    }
+}
+
+#[test]
+fn predicts_removed_species_with_its_regression() {
+    let app = TestApp::start_default();
+    let rows = "species,cp,cp_new\nRattata,100,250\nRattata,200,500\nRattata,300,750\n";
+    app.train_model("preset=proportional&name=fit", rows);
+    let mut templates: Vec<Value> =
+        serde_json::from_slice(&build_game_master(PIDGEOT_ATTACK)).unwrap();
+    templates.retain(|it| it["data"]["pokemonSettings"]["familyId"] != "FAMILY_RATTATA");
+    put_tables(&app, "", serde_json::to_vec(&templates).unwrap()).assert_json(200);
+    let prediction = app.send_post(
+        "/predict?model=fit",
+        json!({"species": "Rattata", "cp": 240}),
+    );
+    assert_fields(
+        &prediction.assert_json(200),
+        &json!({"species": null, "predicted_cp": 600}),
+    );
+}

@@ -8,7 +8,7 @@ use evocp::store::STORAGE_FORMAT;
 use serde_json::{Value, json};
 
 use super::support::{build_csv, fetch_multiplier, list_fits, query_sqlite, train_multiplier};
-use crate::harness::{TestApp, TestEnvironment, as_str, simulate_csv};
+use crate::harness::{TestApp, TestEnvironment, as_f64, as_str, simulate_csv};
 
 const PLOTS: [&str; 6] = [
     "fit",
@@ -34,6 +34,35 @@ fn opens_database_of_every_format() {
         assert_preserved(&expected, &snapshot_models(&app), "");
         train_multiplier(&app, "activate=true", 2);
         assert_eq!(app.send_delete("/models/branches").status, 204);
+    }
+}
+
+#[test]
+fn converts_regression_of_format_2_calibrated_model() {
+    let (environment, (database, _)) = (TestEnvironment::new(), get_fixture_paths(2));
+    fs::copy(database, environment.get_path("evocp.db")).unwrap();
+    let (stored, imported) = (environment.start_server(), TestApp::start_default());
+    let document = stored
+        .send_get("/models/calibrated/export")
+        .assert_json(200);
+    imported
+        .send_post("/models/import", document)
+        .assert_json(201);
+    // The CP, and the estimate and range that the release of format 2 gives for it.
+    for (cp, estimate, low, high) in [
+        (100, 243, 240.0, 245.0),
+        (250, 607, 604.0, 610.0),
+        (380, 922, 920.0, 925.0),
+    ] {
+        for app in [&stored, &imported] {
+            let request = json!({"species": "Dratini", "cp": cp});
+            let prediction = app
+                .post_prediction("model=calibrated", request)
+                .assert_json(200);
+            assert_eq!(prediction["predicted_cp"], estimate);
+            assert!((0.98 * low..=low).contains(&as_f64(&prediction["low"])));
+            assert!((high..=1.02 * high).contains(&as_f64(&prediction["high"])));
+        }
     }
 }
 
@@ -173,6 +202,10 @@ fn write_fixture() {
         "name=calibrated&file_name=log.csv",
         &format!("{sample}{typo}{rebalanced}"),
     );
+    let corrected = build_csv("species,cp,cp_new", 6, |row| {
+        format!("Pidgey,{},{}", 200 + 40 * row, 470 + 94 * row)
+    });
+    train_model("name=corrected&preset=calibrated", &corrected);
     train_model("name=deleted", &simulate_csv(20, 8, 0));
     assert_eq!(app.send_delete("/models/deleted").status, 204);
 

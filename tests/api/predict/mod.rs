@@ -1,6 +1,7 @@
 //! `POST /predict`.
 
 mod batches;
+mod corrections;
 mod default_model;
 mod exports;
 mod fields;

@@ -177,7 +177,7 @@ fn rejects_invalid_parameters_and_models_without_formula() {
 }
 
 #[test]
-fn warns_if_calibrated_model_predicts_row_by_regression() {
+fn lists_matches_of_corrected_species() {
     let app = TestApp::start_default();
     let rebalanced_rows = (10..20).map(|cp| format!("Pidgey,{},{}\n", 20 * cp, 50 * cp));
     app.train_model(
@@ -192,12 +192,9 @@ fn warns_if_calibrated_model_predicts_row_by_regression() {
         collect_field(&predictions, "source"),
         json!(["regression", "formula"])
     );
-    assert_eq!(
-        get_warning(&predictions[0], "ignored_field")["field"],
-        "include"
-    );
-    assert_eq!(predictions[0].get("matches"), None);
-    assert!(as_f64(&predictions[1]["matches"]["count"]) > 1.0);
+    for prediction in predictions {
+        assert!(as_f64(&prediction["matches"]["count"]) > 1.0);
+    }
 }
 
 #[test]
