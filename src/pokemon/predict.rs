@@ -166,9 +166,12 @@ impl<'g> Formula<'g> {
         let Self { game, version, .. } = self;
         let is_corrected = |it: &Evolution| it.stage == 1 && self.find_correction(it).is_some();
         let is_possible = || {
-            let mut cp_only = Observation::from_cp(observation.cp);
-            cp_only.is_form_unknown = observation.is_form_unknown;
-            !game.find_candidates(version, species, &cp_only).is_empty()
+            (game.select_forms(species, observation).iter())
+                .flat_map(|form| form.list_all_evolutions(version))
+                .any(|it| {
+                    game.estimate_from_cp(version, it.from, it.to, observation.cp)
+                        .is_some()
+                })
         };
         self.corrections.is_some()
             && game[species]
