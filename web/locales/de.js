@@ -44,6 +44,8 @@ export default {
   "field.height": "Größe",
   "field.id": "ID",
   "field.model": "Modell",
+  "field.observed_at": "Datum",
+  "field.reporter": "Gemeldet von",
   "gender.female": "Weiblich",
   "gender.male": "Männlich",
 
@@ -487,6 +489,8 @@ export default {
     "Dieses Modell wurde nicht mit diesem Pokémon trainiert; das Ergebnis ist unsicher.",
   "warning.unknown_branch":
     "Dieses Pokémon hat mehrere Entwicklungen, die die Zeilen des Modells nicht alle unterscheiden.",
+  "warning.unknown_branch.later_stage":
+    "Das sind die WP einer Entwicklung zu {evolves_to}; sie wurden so gelesen.",
   "warning.unknown_species": "Kein Pokémon heißt „{value}“, daher zählt es als eigene Gruppe.",
   "warning.event_only": "{name} entwickelt sich nur bei manchen Events zu {evolves_to_name}.",
   "warning.skipped_row": "{field} ist leer, daher wurde die Zeile übersprungen.",
@@ -496,10 +500,8 @@ export default {
   "warning.odd_row": "WP {cp} → {cp_new} passt weder zur Formel noch zu den anderen Zeilen.",
   "warning.odd_row.large_residual":
     "Der Wert ist {actual}, aber die anderen Zeilen ergeben {predicted}.",
-  "warning.odd_row.other_evolution": "WP {cp} → {cp_new} ist eine Entwicklung zu {evolves_to}.",
-  "warning.odd_row.minimum_cp": "WP 10 bedeutet „10 oder weniger“ und ergibt daher keinen Faktor.",
   "warning.formula_contradicted":
-    "Die Zeilen von {groups} widersprechen der Formel, wie nach einer Neuanpassung; sie werden per Regression geschätzt.",
+    "Ab hier weicht {species} → {evolves_to} um {change_percent} % von der Formel ab, wie nach einer Neuanpassung. Das Modell korrigiert das.",
   "warning.repeated_rows": "{row_count} Zeilen wiederholen andere, zuerst hier.",
   "warning.too_few_rows":
     "Dieses Pokémon hat wenige Zeilen ({row_count}) und erhält daher eine einfachere Kurve.",

@@ -43,6 +43,8 @@ export default {
   "field.height": "Height",
   "field.id": "ID",
   "field.model": "Model",
+  "field.observed_at": "Date",
+  "field.reporter": "Reporter",
   "gender.female": "Female",
   "gender.male": "Male",
 
@@ -462,6 +464,8 @@ export default {
     "This model was not trained on this Pokémon, so this is unreliable.",
   "warning.unknown_branch":
     "This Pokémon has several evolutions, and the model’s rows do not tell them all apart.",
+  "warning.unknown_branch.later_stage":
+    "These are the CPs of an evolution into {evolves_to}, and were read so.",
   "warning.unknown_species": "No Pokémon is named “{value}”, so it counts as a group of its own.",
   "warning.event_only": "{name} evolves into {evolves_to_name} only during some events.",
   "warning.skipped_row": "{field} is empty, so the row was skipped.",
@@ -471,10 +475,8 @@ export default {
   "warning.odd_row": "CP {cp} → {cp_new} fits neither the formula nor the other rows.",
   "warning.odd_row.large_residual":
     "The value is {actual}, but the other rows predict {predicted}.",
-  "warning.odd_row.other_evolution": "CP {cp} → {cp_new} is an evolution into {evolves_to}.",
-  "warning.odd_row.minimum_cp": "CP 10 means “10 or less”, so it gives no multiplier.",
   "warning.formula_contradicted":
-    "The rows of {groups} contradict the formula, as after a rebalance, so a regression predicts them.",
+    "From here on, {species} → {evolves_to} differs from the formula by {change_percent}%, as after a rebalance. The model corrects it.",
   "warning.repeated_rows": "{row_count} rows repeat others, starting here.",
   "warning.too_few_rows": "This Pokémon has few rows ({row_count}), so it gets a simpler curve.",
   "warning.too_few_rows.multiplier":

@@ -44,6 +44,8 @@ export default {
   "field.height": "たかさ",
   "field.id": "ID",
   "field.model": "モデル",
+  "field.observed_at": "日付",
+  "field.reporter": "報告者",
   "gender.female": "メス",
   "gender.male": "オス",
 
@@ -456,6 +458,8 @@ export default {
   "warning.species_not_trained": "このモデルはこのポケモンを学習していないため、信頼できません。",
   "warning.unknown_branch":
     "このポケモンには複数の進化先がありますが、学習データではすべてを区別できません。",
+  "warning.unknown_branch.later_stage":
+    "{evolves_to}への進化のCPなので、そのように読み取りました。",
   "warning.unknown_species":
     "「{value}」というポケモンはいないため、独立したグループとして扱います。",
   "warning.event_only": "{name}が{evolves_to_name}に進化できるのは、一部のイベント中だけです。",
@@ -465,10 +469,8 @@ export default {
   "warning.impossible_evolution": "{species}にそのような進化はありません。",
   "warning.odd_row": "CP {cp} → {cp_new}は、計算式にも他の行にも合いません。",
   "warning.odd_row.large_residual": "値は{actual}ですが、他の行からの予測は{predicted}です。",
-  "warning.odd_row.other_evolution": "CP {cp} → {cp_new}は{evolves_to}への進化です。",
-  "warning.odd_row.minimum_cp": "CP 10は「10以下」を意味するため、倍率を求められません。",
   "warning.formula_contradicted":
-    "{groups}の行は、バランス調整後のように計算式と合わないため、回帰で予測します。",
+    "この行以降、{species} → {evolves_to}は計算式と{change_percent}%異なります。バランス調整とみなして補正します。",
   "warning.repeated_rows": "この行を最初として、{row_count}行が他の行と重複しています。",
   "warning.too_few_rows":
     "このポケモンは行が少ない（{row_count}行）ため、より単純な曲線を使います。",

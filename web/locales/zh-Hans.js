@@ -44,6 +44,8 @@ export default {
   "field.height": "身高",
   "field.id": "ID",
   "field.model": "模型",
+  "field.observed_at": "日期",
+  "field.reporter": "报告者",
   "gender.female": "雌性",
   "gender.male": "雄性",
 
@@ -432,6 +434,7 @@ export default {
   "warning.uncertain_range": "模型的数据太少，无法给出涵盖 90% 结果的范围。",
   "warning.species_not_trained": "此模型未用这种宝可梦训练过，结果不可靠。",
   "warning.unknown_branch": "这种宝可梦有多个进化分支，而模型的数据未能全部区分。",
+  "warning.unknown_branch.later_stage": "这是进化为 {evolves_to} 的 CP，已按此读取。",
   "warning.unknown_species": "没有名为“{value}”的宝可梦，因此单独作为一组。",
   "warning.event_only": "{name}只在部分活动期间可进化为{evolves_to_name}。",
   "warning.skipped_row": "{field}为空，已跳过此行。",
@@ -440,10 +443,8 @@ export default {
   "warning.impossible_evolution": "游戏中{species}没有这种进化。",
   "warning.odd_row": "CP {cp} → {cp_new} 与公式和其他行都不符。",
   "warning.odd_row.large_residual": "值为 {actual}，而根据其他行预测为 {predicted}。",
-  "warning.odd_row.other_evolution": "CP {cp} → {cp_new} 是进化为 {evolves_to} 的结果。",
-  "warning.odd_row.minimum_cp": "CP 10 表示“10 或以下”，无法据此求出倍率。",
   "warning.formula_contradicted":
-    "{groups} 的数据与公式不符（如同数值调整之后），因此改用回归预测。",
+    "从此行起，{species} → {evolves_to} 与公式相差 {change_percent}%（如同数值调整之后），模型已据此修正。",
   "warning.repeated_rows": "从此行起，有 {row_count} 行与其他行重复。",
   "warning.too_few_rows": "这种宝可梦的数据较少（{row_count} 行），因此使用更简单的曲线。",
   "warning.too_few_rows.multiplier": "“{group}”的数据较少（{row_count} 行），因此只使用一个倍率。",

@@ -44,6 +44,8 @@ export default {
   "field.height": "身高",
   "field.id": "ID",
   "field.model": "模型",
+  "field.observed_at": "日期",
+  "field.reporter": "回報者",
   "gender.female": "雌性",
   "gender.male": "雄性",
 
@@ -433,6 +435,7 @@ export default {
   "warning.uncertain_range": "模型的資料太少，無法給出涵蓋 90% 結果的範圍。",
   "warning.species_not_trained": "此模型未用這種寶可夢訓練過，結果不可靠。",
   "warning.unknown_branch": "這種寶可夢有多個進化分支，而模型的資料未能全部區分。",
+  "warning.unknown_branch.later_stage": "這是進化為 {evolves_to} 的 CP，已按此讀取。",
   "warning.unknown_species": "沒有名為「{value}」的寶可夢，因此單獨作為一組。",
   "warning.event_only": "{name}只在部分活動期間可進化為{evolves_to_name}。",
   "warning.skipped_row": "{field}為空，已跳過此列。",
@@ -441,10 +444,8 @@ export default {
   "warning.impossible_evolution": "遊戲中{species}沒有這種進化。",
   "warning.odd_row": "CP {cp} → {cp_new} 與公式和其他列都不符。",
   "warning.odd_row.large_residual": "值為 {actual}，而根據其他列預測為 {predicted}。",
-  "warning.odd_row.other_evolution": "CP {cp} → {cp_new} 是進化為 {evolves_to} 的結果。",
-  "warning.odd_row.minimum_cp": "CP 10 表示「10 或以下」，無法據此求出倍率。",
   "warning.formula_contradicted":
-    "{groups} 的資料與公式不符（如同數值調整之後），因此改用迴歸預測。",
+    "從此列起，{species} → {evolves_to} 與公式相差 {change_percent}%（如同數值調整之後），模型已據此修正。",
   "warning.repeated_rows": "從此列起，有 {row_count} 列與其他列重複。",
   "warning.too_few_rows": "這種寶可夢的資料較少（{row_count} 列），因此使用更簡單的曲線。",
   "warning.too_few_rows.multiplier":
