@@ -394,6 +394,7 @@ export default {
   "problem.invalid_rows.duplicate_field": "{field} steht in mehreren Spalten: {headers}.",
   "problem.invalid_rows.conflicting_values": "Die Spalten {headers} nennen verschiedene Pokémon.",
   "problem.invalid_rows.incompatible_unit": "Die Einheit von „{header}“ passt nicht zu {field}.",
+  "problem.invalid_rows.invalid_time": "„{value}“ ist kein Datum wie 2026-05-31.",
   "problem.invalid_rows.sparse_column":
     "„{column}“ ist in {missing_count} von {row_count} Zeilen leer.",
   "problem.invalid_rows.swapped_columns":

@@ -380,6 +380,7 @@ export default {
   "problem.invalid_rows.duplicate_field": "{field} is in several columns: {headers}.",
   "problem.invalid_rows.conflicting_values": "The columns {headers} name different Pokémon.",
   "problem.invalid_rows.incompatible_unit": "The unit of “{header}” does not fit {field}.",
+  "problem.invalid_rows.invalid_time": "“{value}” is not a date such as 2026-05-31.",
   "problem.invalid_rows.sparse_column":
     "“{column}” is empty in {missing_count} of {row_count} rows.",
   "problem.invalid_rows.swapped_columns": "The columns for the CP before and after look swapped.",

@@ -375,6 +375,7 @@ export default {
   "problem.invalid_rows.duplicate_field": "{field}の列が複数あります：{headers}。",
   "problem.invalid_rows.conflicting_values": "列{headers}のポケモンが一致しません。",
   "problem.invalid_rows.incompatible_unit": "「{header}」の単位は{field}に合いません。",
+  "problem.invalid_rows.invalid_time": "「{value}」は2026-05-31のような形式の日付ではありません。",
   "problem.invalid_rows.sparse_column": "「{column}」は{row_count}行中{missing_count}行で空です。",
   "problem.invalid_rows.swapped_columns": "進化前と進化後のCPの列が逆のようです。",
   "problem.missing_input": "{field}がありません。",

@@ -363,6 +363,7 @@ export default {
   "problem.invalid_rows.duplicate_field": "{field}出现在多列中：{headers}。",
   "problem.invalid_rows.conflicting_values": "{headers}这几列中的宝可梦不一致。",
   "problem.invalid_rows.incompatible_unit": "“{header}”的单位不适用于{field}。",
+  "problem.invalid_rows.invalid_time": "“{value}”不是 2026-05-31 这种格式的日期。",
   "problem.invalid_rows.sparse_column": "“{column}”在 {row_count} 行中有 {missing_count} 行为空。",
   "problem.invalid_rows.swapped_columns": "进化前后的 CP 两列似乎颠倒了。",
   "problem.missing_input": "缺少{field}。",

@@ -363,6 +363,7 @@ export default {
   "problem.invalid_rows.duplicate_field": "{field}出現在多欄中：{headers}。",
   "problem.invalid_rows.conflicting_values": "{headers}這幾欄中的寶可夢不一致。",
   "problem.invalid_rows.incompatible_unit": "「{header}」的單位不適用於{field}。",
+  "problem.invalid_rows.invalid_time": "「{value}」不是 2026-05-31 這種格式的日期。",
   "problem.invalid_rows.sparse_column":
     "「{column}」在 {row_count} 列中有 {missing_count} 列為空。",
   "problem.invalid_rows.swapped_columns": "進化前後的 CP 兩欄似乎顛倒了。",
