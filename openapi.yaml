@@ -1534,7 +1534,7 @@ components:
           example: game
         source:
           type: string
-          description: 'For a calibrated model: `formula` or `regression`.'
+          description: 'For a calibrated model: `formula`, or `regression` if the result passes through a corrected step.'
         species:
           type: string
           description: The species' id; null if a fit was given none, or one that the game does not have.
@@ -1580,8 +1580,8 @@ components:
           type: number
           format: double
           description: |-
-            The probability that the range contains the outcome: 1 for a formula, 0.9 for a fit, and less for a
-            fit of too few rows to guarantee that. Null if the fit had no row of the species.
+            The probability that the range contains the outcome: 1 for a formula, 0.9 for a fit or a corrected
+            step, and less for too few rows to guarantee that. Null if the fit had no row of the species.
           example: 1.0
         candy:
           type: number
@@ -1802,6 +1802,46 @@ components:
           items:
             $ref: '#/components/schemas/ComparedModel'
           description: The evaluated model, and then the compared one.
+    Correction:
+      type: object
+      description: The correction of one evolution step.
+      required:
+      - species
+      - evolves_to
+      - basis
+      - factor
+      - coverage
+      - lapsed
+      properties:
+        species:
+          type: string
+          description: The id of the species that evolves.
+          example: pidgey
+        evolves_to:
+          type:
+          - string
+          - 'null'
+          description: The id of the result; null for every first-stage evolution.
+          example: pidgeotto
+        basis:
+          type: string
+          description: 'What `factor` multiplies: `formula`, or `cp` for a plain ratio.'
+          example: formula
+        factor:
+          type: number
+          format: double
+          description: The multiplier of the estimate.
+          example: 1.1
+        coverage:
+          type: number
+          format: double
+          description: The probability that the corrected range contains the outcome.
+          example: 0.9
+        lapsed:
+          type: boolean
+          description: |-
+            Whether the game tables have changed the step's base stats since the training. The formula
+            then predicts it without this correction.
     Descent:
       type: object
       description: The result and trace of a descent.
@@ -2485,6 +2525,7 @@ components:
       - candidates
       - warnings
       - plots
+      - corrections
       properties:
         preset:
           type:
@@ -2611,6 +2652,11 @@ components:
           items:
             $ref: '#/components/schemas/Plot'
           description: The plots that `/models/{ref}/plots/{plot}.svg` has for this model.
+        corrections:
+          type: array
+          items:
+            $ref: '#/components/schemas/Correction'
+          description: The evolution steps that a calibrated model corrects; empty for any other model.
     MultipartPlan:
       type: object
       description: A box as a file.
@@ -2760,6 +2806,7 @@ components:
       description: The cheapest step of a Pokémon that the plan leaves as it is; null if there is none.
       required:
       - row
+      - model
       - species
       - name
       - cp
@@ -2779,6 +2826,10 @@ components:
           minimum: 0
         id:
           description: The row's `id`, a string or an integer. Absent if it has none.
+        model:
+          type: string
+          description: 'The id of the model that predicted: `game`, if the default model lacks the evolution.'
+          example: game
         species:
           type: string
           description: The species' id.
@@ -2899,6 +2950,7 @@ components:
       description: The evolution of one Pokémon, through one or more stages.
       required:
       - row
+      - model
       - species
       - name
       - cp
@@ -2917,6 +2969,10 @@ components:
           minimum: 0
         id:
           description: The row's `id`, a string or an integer. Absent if it has none.
+        model:
+          type: string
+          description: 'The id of the model that predicted: `game`, if the default model lacks the evolution.'
+          example: game
         species:
           type: string
           description: The species' id.
@@ -3160,7 +3216,7 @@ components:
           example: game
         source:
           type: string
-          description: 'For a calibrated model: `formula` or `regression`.'
+          description: 'For a calibrated model: `formula`, or `regression` if the result passes through a corrected step.'
         species:
           type:
           - string
@@ -3218,8 +3274,8 @@ components:
           - 'null'
           format: double
           description: |-
-            The probability that the range contains the outcome: 1 for a formula, 0.9 for a fit, and less for a
-            fit of too few rows to guarantee that. Null if the fit had no row of the species.
+            The probability that the range contains the outcome: 1 for a formula, 0.9 for a fit or a corrected
+            step, and less for too few rows to guarantee that. Null if the fit had no row of the species.
           example: 1.0
         candy:
           type:
@@ -3904,7 +3960,7 @@ components:
             | `not_converged` | The descent stopped short of the minimum. |
             | `preset_left_out` | Model selection skipped some presets. |
             | `compared_on_fewer_rows` | Missing values made model selection compare on fewer rows than the model has. |
-            | `formula_contradicted` | A calibrated model predicts some species by regression. |
+            | `formula_contradicted` | The latest rows of an evolution contradict the formula, so a calibrated model corrects it. |
             | `species_lost` | The new default predicts fewer species than the old one. |
         detail:
           type: string

@@ -63,7 +63,7 @@ pub struct Warning {
     /// | `not_converged` | The descent stopped short of the minimum. |
     /// | `preset_left_out` | Model selection skipped some presets. |
     /// | `compared_on_fewer_rows` | Missing values made model selection compare on fewer rows than the model has. |
-    /// | `formula_contradicted` | A calibrated model predicts some species by regression. |
+    /// | `formula_contradicted` | The latest rows of an evolution contradict the formula, so a calibrated model corrects it. |
     /// | `species_lost` | The new default predicts fewer species than the old one. |
     #[schema(value_type = String)]
     pub code: WarningCode,

@@ -11,6 +11,7 @@ mod terms;
 pub use active_terms::ActiveTerms;
 pub use basis::{Basis, Scale};
 pub use block::{BLOCK_ROWS, Block};
+pub use duplicates::find_duplicates;
 pub use folds::{FoldPartition, MAX_LEAVE_ONE_OUT_ROWS, split_range};
 pub use statistics::{GramMatrix, GroupStatistics, SufficientStatistics, change_basis};
 pub use terms::{CONSTANT, Polynomial, Terms};

@@ -49,6 +49,8 @@ pub enum KnownField {
     Ancestor,
     Model,
     Id,
+    ObservedAt,
+    Reporter,
 }
 
 impl KnownField {
@@ -90,7 +92,7 @@ impl KnownField {
             | StaminaIv | ShadowForm | AverageAttackIv | AverageDefenseIv | AverageStaminaIv => {
                 FieldKind::Decimal
             }
-            Model => FieldKind::Label,
+            Model | Reporter => FieldKind::Label,
             Id => FieldKind::Identifier,
             _ => FieldKind::Text,
         }
@@ -98,10 +100,20 @@ impl KnownField {
 
     /// Whether the field adds to an observation of the species and the CP.
     pub fn is_optional_input(self) -> bool {
-        use KnownField::{Ancestor, Cp, EvolvesTo, Form, Height, Id, Model, Species, Weight};
+        use KnownField::*;
         !matches!(
             self,
-            Species | Form | EvolvesTo | Cp | Height | Weight | Ancestor | Model | Id
+            Species
+                | Form
+                | EvolvesTo
+                | Cp
+                | Height
+                | Weight
+                | Ancestor
+                | Model
+                | Id
+                | ObservedAt
+                | Reporter
         )
     }
 }

@@ -10,7 +10,7 @@ use super::field::KnownField;
 use super::identity::{Identity, NameCell, resolve_identity};
 use super::row::Row;
 use super::schema::RowSchema;
-use crate::pokemon::{Game, GameVersion, Species};
+use crate::pokemon::{Evolution, Game, GameVersion, Species};
 
 /// One group of a regression, as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,6 +27,21 @@ impl GroupKey {
     pub fn find_species<'g>(&self, game: &'g Game) -> Option<&'g Species> {
         let id = self.values.split('/').next()?;
         Some(&game[game.resolve_species(id, None, None).ok()?]).filter(|species| *species.id == *id)
+    }
+
+    /// Returns the named evolution of `species`, or else each first-stage one.
+    pub fn list_branches<'g>(
+        &self,
+        game: &Game,
+        version: GameVersion,
+        species: &'g Species,
+    ) -> &'g [Evolution] {
+        match &self.branch {
+            Some(id) => (game.resolve_species(id, None, None).ok())
+                .and_then(|to| species.find_evolution(version, to))
+                .map_or_default(std::slice::from_ref),
+            None => species.list_evolutions(version),
+        }
     }
 
     /// Returns `pidgey`, or `eevee/vaporeon` if the species does not imply the branch.

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::classes::RowClasses;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
 use super::error::RowError;
 use super::field::ColumnMapping;
 use super::field::KnownField;
@@ -10,8 +13,8 @@ use super::group::Grouping;
 use super::row::Row;
 use super::schema::RowSchema;
 use crate::dataset::{Column, ReadError, RowSource, Table, TextColumn, has_unit_suffix};
-use crate::problem::Problem;
-use crate::problem::message::{Count, message};
+use crate::problem::message::{Count, Quoted, message};
+use crate::problem::{Code, Problem};
 
 pub struct LabelledDataset<'a> {
     pub table: Table,
@@ -36,6 +39,31 @@ impl<'a> LabelledDataset<'a> {
         self.get_column(name)
             .and_then(Column::as_numbers)
             .unwrap_or_default()
+    }
+
+    pub fn get_texts(&self, field: KnownField) -> Option<&TextColumn> {
+        self.get_column(field.as_str())?.as_texts()
+    }
+
+    /// Returns each row's `observed_at`, in UTC unless it has an offset. A row without one has that
+    /// of the previous row. Empty without the column. Fails on a value that is not in ISO 8601.
+    pub fn read_times(&self) -> Result<Vec<Timestamp>, Problem> {
+        let (column, mut time) = (self.get_texts(KnownField::ObservedAt), Timestamp::MIN);
+        let read_time = |row| {
+            if let Some(text) = column.and_then(|column| column.get(row)) {
+                let parse_civil = |_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?);
+                time = text.parse().or_else(parse_civil).map_err(|_| {
+                    let line = self.get_line(row);
+                    let message = message!(invalid_time: "Line {line} has `observed_at` {value}. Use a date \
+                        or a timestamp, such as 2026-05-31 or 2026-05-31T18:30:00Z.", line, value = Quoted(text));
+                    Problem::new(Code::InvalidRows, message).with_field("observed_at").with_line(line)
+                })?;
+            }
+            Ok(time)
+        };
+        (0..column.map_or(0, |column| column.codes.len()))
+            .map(read_time)
+            .collect()
     }
 
     pub fn list_headers(&self) -> ColumnMapping {
@@ -112,14 +140,6 @@ impl<'a> LabelledDataset<'a> {
             }
         }
         flags
-    }
-
-    pub fn classify_rows(&self, grouping: &Grouping, is_complete: &[bool]) -> RowClasses {
-        RowClasses::new(
-            &self.table,
-            grouping.list_field_indices(self.schema),
-            |row| is_complete[row],
-        )
     }
 
     /// Returns the named column with the most empty cells, and their count, if there are any.

@@ -12,8 +12,7 @@ use crate::pokemon::{
 };
 use crate::regression::{BaseModel, RegressionModel, Spec};
 use crate::service::input::{
-    CP_NEW, ColumnMapping, GroupKey, Grouping, Identity, KnownField, ModelFields, RowSchema,
-    SchemaBuilder,
+    CP_NEW, ColumnMapping, GroupKey, Grouping, KnownField, ModelFields, RowSchema, SchemaBuilder,
 };
 
 /// The prediction of a group with fewer distinct rows reveals them.
@@ -58,7 +57,6 @@ impl TryFrom<PredictorDocument> for Predictor {
                     (corrections, None) => corrections.unwrap_or_default(),
                     (_, Some(regression)) => convert_regression(regression)?.into(),
                 },
-                regression: None,
                 columns: document.columns,
             })),
             (None, Some(fit)) => Self::Regression(Box::new(RegressionPredictor {
@@ -135,8 +133,6 @@ pub struct CalibratedPredictor {
     #[serde(serialize_with = "serialize_prior")]
     pub prior: Prior,
     pub corrections: Corrections,
-    /// Of `cp_new` from `cp` by species. Each group has at least [`MIN_PUBLIC_GROUP_ROWS`] rows.
-    pub regression: Option<RegressionPredictor>,
     pub columns: ColumnMapping,
 }
 
@@ -150,32 +146,6 @@ impl CalibratedPredictor {
             corrections: (!self.corrections.is_empty())
                 .then(|| self.corrections.get_index(game, version)),
         }
-    }
-
-    /// Returns the regression if it has a group for the row's species, and for the evolution that
-    /// the row names. Otherwise the formula predicts.
-    pub fn find_regression(
-        &self,
-        identity: &Identity<'_>,
-        game: &Game,
-    ) -> Option<&RegressionPredictor> {
-        let regression = self.regression.as_ref()?;
-        let groups =
-            &regression.groups[regression.find_groups(&identity.species?.to_group_value(game))];
-        let branch = identity.evolves_to.map(|name| name.to_group_value(game));
-        let is_later_stage = |id: &str| {
-            let descendants = identity
-                .get_species(game)
-                .map_or_default(|species| species.list_descendants(GameVersion::Current));
-            descendants
-                .iter()
-                .any(|evolution| evolution.stage > 1 && *game[evolution.to].id == *id)
-        };
-        let has_group = groups.iter().any(|group| match &branch {
-            Some(branch) => group.branch.as_deref() == Some(branch),
-            None => !group.branch.as_deref().is_some_and(is_later_stage),
-        });
-        has_group.then_some(regression)
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::fit::Fit;
-use super::formula_row::{FormulaRow, OptionalInputs};
+use super::formula_row::{OptionalInputs, RowReader};
 use super::trainer::Trainer;
 use crate::regression::{BaseModel, sample_indices};
 use crate::service::input::CP_NEW;
@@ -15,10 +15,7 @@ const MAX_BASELINE_ROWS: usize = 2000;
 const VERSION_SAMPLE_ROWS: usize = 100;
 
 /// Returns `None` if no formula predicts a held-out row of the fit's sample.
-pub(super) fn compute_baseline(
-    &Trainer { game, dataset, .. }: &Trainer<'_>,
-    fit: &Fit<'_>,
-) -> Option<StoredBaseline> {
+pub(super) fn compute_baseline(trainer: &Trainer<'_>, fit: &Fit<'_>) -> Option<StoredBaseline> {
     if fit.spec.target != CP_NEW {
         return None;
     }
@@ -26,6 +23,7 @@ pub(super) fn compute_baseline(
         Some(_) => OptionalInputs::All,
         None => OptionalInputs::Only(fit.candidate.validated.inputs()),
     };
+    let (game, reader) = (trainer.game, RowReader::new(trainer, inputs));
     let validated: Vec<_> = fit
         .sample
         .iter()
@@ -35,8 +33,10 @@ pub(super) fn compute_baseline(
     let list_errors = |base: BaseModel, max_count| -> Vec<Option<[f64; 2]>> {
         let compute_errors = |index: usize| {
             let (scored, held_out) = validated[index];
-            let row = FormulaRow::read(dataset, game, scored.row, inputs)?;
-            let range = row.predict_cp(game, base.into(), game.get_prior())?;
+            let range = reader
+                .read_row(scored.row)?
+                .predict(game.get_formula(base.into()))?
+                .cp;
             Some([range.estimate.into(), held_out].map(|value| (value - scored.actual).abs()))
         };
         Vec::from_iter(sample_indices(validated.len(), max_count))
@@ -63,7 +63,7 @@ pub(super) fn compute_baseline(
         .map(|index| errors.iter().map(|pair| pair[index]).sum::<f64>() / errors.len() as f64);
     (!errors.is_empty()).then_some(StoredBaseline {
         model,
-        optional_inputs: inputs.list_present(dataset),
+        optional_inputs: inputs.list_present(trainer.dataset),
         rows: errors.len(),
         mae,
         fit_mae,

@@ -8,7 +8,6 @@ use crate::pokemon::{Game, GameVersion};
 use crate::problem::message::{Count, Message, message};
 use crate::problem::{Warning, WarningCode};
 use crate::service::input::{CP_NEW, Identity, KnownField, LabelledDataset, resolve_identity};
-use crate::service::model::Predictor;
 use crate::service::warning::{CompleteRows, build_english_formatter, truncate_warnings};
 
 /// Headers that may name the evolved species, but are too ambiguous to be aliases.
@@ -25,6 +24,7 @@ pub(super) fn collect_data_warnings(
         warnings.extend(detect_unmapped_branch_column(trainer.dataset).filter(|_| predicts_cp));
         warnings.extend(describe_invalid_groups(trainer, fit));
         warnings.extend(detect_unknown_qualifier(trainer));
+        warnings.extend(describe_later_stages(trainer));
     }
     if predicts_cp {
         warnings.extend(rows.describe_impossible_cps(&[KnownField::Cp.as_str(), CP_NEW]));
@@ -48,6 +48,20 @@ fn detect_unmapped_branch_column(dataset: &LabelledDataset<'_>) -> Option<Warnin
         one evolution step. If it names the evolved species, set `columns` to \
         {{\"evolves_to\": \"{header}\"}}.", header);
     Some(Warning::new(WarningCode::IgnoredField, message).with_field(header))
+}
+
+fn describe_later_stages(trainer: &Trainer<'_>) -> Vec<Warning> {
+    let locale = build_english_formatter(trainer.game).locale;
+    let warnings = trainer.later_stages.iter().map(|(&row, &species)| {
+        let line = trainer.dataset.get_line(row);
+        let message = message!(later_stage: "Line {line} has the CPs of an evolution into {evolves_to}, \
+            and was read so. Name it in `evolves_to`.", line, evolves_to = locale.name_species(species));
+        Warning::new(WarningCode::UnknownBranch, message).with_field(KnownField::EvolvesTo.as_str()).with_line(line)
+    });
+    truncate_warnings(
+        warnings,
+        Count(trainer.later_stages.len(), "later-stage row"),
+    )
 }
 
 /// Reports the first such row only.
@@ -129,9 +143,7 @@ fn detect_invalid_evolution(
         });
     }
     // Only a regression pools the branches that the rows do not name.
-    if let Predictor::Calibrated(calibrated) = &fit.predictor {
-        calibrated.find_regression(identity, game)?;
-    }
+    fit.predictor.as_regression()?;
     (source.list_evolutions(GameVersion::Current).len() > 1).then(|| {
         // Keys are sorted, so a species' named branches follow its unnamed one.
         let cause = match &fit.groups.keys[group..] {

@@ -25,7 +25,7 @@ pub(super) fn describe_fit_defects(
     let (dataset, labels) = (trainer.dataset, groups.list_labels(trainer.game));
     let outliers = fit.outliers.iter().map(|row| {
         let message = Outlier::from(row)
-            .describe(trainer, &fit.spec.target)
+            .describe(dataset, &fit.spec.target)
             .with_sentence(message!("Check it for a typo."))
             .with_param("dropped", false);
         Warning::new(WarningCode::Outlier, message).with_line(dataset.get_line(row.row))

@@ -38,8 +38,6 @@ pub(super) struct Fit<'a> {
     pub warnings: Vec<Warning>,
     /// `None` unless the model is calibrated.
     pub prior: Option<PriorHistograms>,
-    /// The fraction of a calibrated model's formula rows that agree with the formula.
-    pub agreeing_fraction: Option<f64>,
 }
 
 impl Fit<'_> {
@@ -57,7 +55,7 @@ impl Fit<'_> {
     }
 }
 
-/// Fits the candidate's terms to the usable rows, and ignores its `base`.
+/// Fits the candidate's terms to the usable rows.
 pub(super) fn fit_regression<'a>(
     trainer: &Trainer<'_>,
     candidate: &'a CandidateSpec,
@@ -123,6 +121,5 @@ pub(super) fn fit_regression<'a>(
         descent: summary.descent,
         groups,
         prior: None,
-        agreeing_fraction: None,
     })
 }

@@ -1,7 +1,11 @@
 //! A training row as an input of the game's formula.
 
+use std::collections::BTreeMap;
+
+use super::trainer::Trainer;
 use crate::pokemon::{
-    CpRange, Evidence, Formula, Game, GameVersion, Observation, Prior, RawObservation, SpeciesId,
+    CpRange, Evidence, Evolution, Formula, FormulaPrediction, Game, Observation, RawObservation,
+    SpeciesId,
 };
 use crate::service::input::{
     CP_NEW, KnownField, LabelledDataset, read_observation, resolve_identity,
@@ -60,14 +64,32 @@ pub(super) struct FormulaRow {
     cp_only: Observation,
 }
 
-impl FormulaRow {
+#[derive(Clone, Copy)]
+pub(super) struct RowReader<'a> {
+    pub game: &'a Game,
+    pub dataset: &'a LabelledDataset<'a>,
+    later_stages: &'a BTreeMap<usize, SpeciesId>,
+    inputs: OptionalInputs<'a>,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn new(trainer: &'a Trainer<'_>, inputs: OptionalInputs<'a>) -> Self {
+        Self {
+            game: trainer.game,
+            dataset: trainer.dataset,
+            later_stages: &trainer.later_stages,
+            inputs,
+        }
+    }
+
     /// Returns `None` if a name is not a species, or if the CP is invalid.
-    pub fn read(
-        dataset: &LabelledDataset<'_>,
-        game: &Game,
-        index: usize,
-        inputs: OptionalInputs<'_>,
-    ) -> Option<Self> {
+    pub fn read_row(self, index: usize) -> Option<FormulaRow> {
+        let Self {
+            game,
+            dataset,
+            inputs,
+            ..
+        } = self;
         let row = dataset.get_row(index).ok()?;
         let identity = resolve_identity(row, game).ok()?;
         let base = RawObservation {
@@ -97,7 +119,7 @@ impl FormulaRow {
                 observation.validate().ok()
             }
         };
-        Some(Self {
+        Some(FormulaRow {
             index,
             cp_new: *dataset.get_numbers(CP_NEW).get(index)?,
             species: identity.get_species(game)?.index,
@@ -105,68 +127,64 @@ impl FormulaRow {
                 .evolves_to
                 .map(|name| name.result)
                 .transpose()
-                .ok()?,
+                .ok()?
+                .or_else(|| self.later_stages.get(&index).copied()),
             full,
             cp_only: base.validate().ok()?,
         })
     }
+}
+
+impl FormulaRow {
+    pub fn get_cp(&self) -> u32 {
+        self.cp_only.cp
+    }
 
     /// Returns `None` if the formula rejects the row.
-    pub fn predict_cp(&self, game: &Game, version: GameVersion, prior: &Prior) -> Option<CpRange> {
-        self.iter_observations().find_map(|observation| {
-            let prediction = Formula {
-                prior,
-                ..game.get_formula(version)
-            }
-            .try_predict(self.species, self.target.into(), observation);
-            Some(prediction?.cp)
+    pub fn predict<'g>(&self, formula: Formula<'g>) -> Option<FormulaPrediction<'g>> {
+        (self.iter_observations()).find_map(|observation| {
+            formula.try_predict(self.species, self.target.into(), observation)
         })
     }
 
-    /// Returns whether the formula accepts all valid inputs, and has `cp_new` within its range.
-    pub fn agrees_with_formula(&self, game: &Game, version: GameVersion) -> bool {
-        let observation = self.full.as_ref().unwrap_or(&self.cp_only);
-        (game
-            .get_formula(version)
-            .try_predict(self.species, self.target.into(), observation))
-        .is_some_and(|prediction| self.is_in_range(prediction.cp))
+    /// Uses the typical ratio for an impossible CP. Returns `None` if the evolution is ambiguous.
+    pub fn predict_from_cp<'g>(&self, formula: Formula<'g>) -> Option<(&'g Evolution, CpRange)> {
+        if let Some(prediction) =
+            formula.try_predict(self.species, self.target.into(), &self.cp_only)
+        {
+            let branch = prediction.evolutions[prediction.choice.get_single_index()?];
+            return Some((branch.evolution, branch.cp));
+        }
+        let [evolution] = self.list_branches(formula) else {
+            return None;
+        };
+        Some((evolution, evolution.estimate_by_ratio(self.get_cp())))
     }
 
-    pub fn is_in_range(&self, range: CpRange) -> bool {
-        (f64::from(range.low)..=f64::from(range.high)).contains(&self.cp_new)
-    }
-
-    /// Returns the levels and IVs that give both CPs, if they do so for exactly one branch.
-    pub fn find_evidence(&self, game: &Game, version: GameVersion) -> Option<Evidence> {
-        self.iter_observations().find_map(|observation| {
-            let mut matches =
-                iter_branches(game, version, self.species, self.target).filter_map(|to| {
-                    game.get_formula(version).find_evidence(
-                        self.species,
-                        to,
-                        observation,
-                        self.cp_new as u32,
-                    )
-                });
+    /// Returns the levels and IVs that give both CPs, if they do so for exactly one branch. The IVs
+    /// of a lucky Pokémon have a minimum, so it is no evidence of the others.
+    pub fn find_evidence(&self, formula: Formula<'_>) -> Option<Evidence> {
+        let mut observations = self.iter_observations().take_while(|it| !it.lucky);
+        observations.find_map(|observation| {
+            let mut matches = self.list_branches(formula).iter().filter_map(|evolution| {
+                formula.find_evidence(self.species, evolution.to, observation, self.cp_new as u32)
+            });
             matches.next().filter(|_| matches.next().is_none())
         })
+    }
+
+    /// Returns the named evolution, or else every first-stage one.
+    fn list_branches<'g>(&self, Formula { game, version, .. }: Formula<'g>) -> &'g [Evolution] {
+        let species = &game[self.species];
+        match self.target {
+            Some(to) => species
+                .find_evolution(version, to)
+                .map_or_default(std::slice::from_ref),
+            None => species.list_evolutions(version),
+        }
     }
 
     fn iter_observations(&self) -> impl Iterator<Item = &Observation> {
         self.full.iter().chain([&self.cp_only])
     }
-}
-
-/// Returns `target`, or else every first-stage evolution of `species`.
-pub(super) fn iter_branches(
-    game: &Game,
-    version: GameVersion,
-    species: SpeciesId,
-    target: Option<SpeciesId>,
-) -> impl Iterator<Item = SpeciesId> {
-    let evolutions = game[species]
-        .list_evolutions(version)
-        .iter()
-        .filter(move |_| target.is_none());
-    evolutions.map(|evolution| evolution.to).chain(target)
 }

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
+use rayon::prelude::*;
+
 use super::trainer::Trainer;
 use crate::pokemon::{Game, Species};
 use crate::problem::message::{Count, Message, Quoted, message};
@@ -23,7 +26,7 @@ pub(super) struct RowGroups {
     pub first_rows: Vec<usize>,
     /// [`NO_GROUP`] for an incomplete row.
     pub group_by_row: Vec<u32>,
-    sizes: Vec<usize>,
+    pub rows_by_group: Vec<Vec<usize>>,
 }
 
 /// Returns the columns in which a row must have a value: groups, inputs, and last the target.
@@ -58,14 +61,36 @@ impl RowGroups {
     ) -> Result<Self, Problem> {
         let (game, dataset, limit) = (trainer.game, trainer.dataset, trainer.max_group_count);
         let grouping = Grouping::new(group_by, dataset.schema);
-        let classes = dataset.classify_rows(&grouping, is_usable);
+        // A row of a later stage is a class of its own.
+        let get_later_stage = |row| {
+            trainer
+                .later_stages
+                .get(&row)
+                .filter(|_| grouping.has_species)
+        };
+        let mut classes = RowClasses::new(
+            &dataset.table,
+            grouping.list_field_indices(dataset.schema),
+            |row| is_usable[row] && get_later_stage(row).is_none(),
+        );
+        for &row in trainer
+            .later_stages
+            .keys()
+            .filter(|&&row| is_usable[row] && grouping.has_species)
+        {
+            classes.class_by_row[row] = classes.first_rows.len() as u32;
+            classes.first_rows.push(row);
+        }
         // Classes that spell one species differently have the same key.
         let mut classes_by_key = BTreeMap::<GroupKey, Vec<usize>>::new();
         for (class, &row_index) in classes.first_rows.iter().enumerate() {
-            let key = dataset
+            let mut key = dataset
                 .get_row(row_index)
                 .and_then(|row| grouping.read_group_key(row, game))
                 .map_err(|error| build_english_formatter(game).describe(&error))?;
+            if let Some(&species) = get_later_stage(row_index) {
+                key.branch = Some(game[species].id.to_string());
+            }
             classes_by_key.entry(key).or_default().push(class);
             if classes_by_key.len() > limit {
                 let message = message!(
@@ -82,12 +107,12 @@ impl RowGroups {
                 .iter()
                 .for_each(|&class| group_by_class[class] = group);
         }
-        let mut sizes = vec![0; classes_by_key.len()];
         let mut group_by_row = classes.class_by_row;
-        for entry in &mut group_by_row {
+        let mut rows_by_group = vec![Vec::new(); classes_by_key.len()];
+        for (row, entry) in group_by_row.iter_mut().enumerate() {
             if let Some(&group) = group_by_class.get(*entry as usize) {
                 *entry = group;
-                sizes[group as usize] += 1;
+                rows_by_group[group as usize].push(row);
             }
         }
         let (keys, first_rows) = classes_by_key
@@ -99,26 +124,29 @@ impl RowGroups {
             keys,
             first_rows,
             group_by_row,
-            sizes,
+            rows_by_group,
         })
     }
 
     /// Returns at most `max_count` rows of each group, spread evenly over the file.
     pub fn sample_rows(&self, max_count: usize) -> Vec<Vec<usize>> {
-        let mut samples = vec![Vec::new(); self.sizes.len()];
-        // For each group: the rank of its next row, and the ranks that remain to be sampled.
-        let mut cursors: Vec<_> = (self.sizes.iter())
-            .map(|&size| (0, sample_indices(size, max_count).peekable()))
-            .collect();
-        for (row, &group) in self.group_by_row.iter().enumerate() {
-            if let Some((rank, sampled_ranks)) = cursors.get_mut(group as usize) {
-                if sampled_ranks.next_if_eq(rank).is_some() {
-                    samples[group as usize].push(row);
-                }
-                *rank += 1;
-            }
+        let sample = |rows: &Vec<usize>| {
+            sample_indices(rows.len(), max_count)
+                .map(|index| rows[index])
+                .collect()
+        };
+        self.rows_by_group.iter().map(sample).collect()
+    }
+
+    /// Returns the rows of each group, ordered by `times`, if there are any, and then by line.
+    pub fn list_rows_by_time(&self, times: &[Timestamp]) -> Vec<Vec<usize>> {
+        let mut rows_by_group = self.rows_by_group.clone();
+        if !times.is_empty() {
+            rows_by_group
+                .par_iter_mut()
+                .for_each(|rows| rows.sort_by_key(|&row| times[row]));
         }
-        samples
+        rows_by_group
     }
 
     /// Returns the species of the grouped rows, unless they are the keys, and the species with a CP

@@ -2,6 +2,8 @@
 
 mod baseline;
 mod calibration;
+mod contradiction;
+mod corrections;
 mod data_warnings;
 mod diagnostics;
 mod fit;
@@ -15,6 +17,7 @@ mod trainer;
 mod typos;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -82,6 +85,7 @@ fn read_and_fit(
             test_set: test_set.as_ref(),
             is_cancelled,
             outliers: Vec::new(),
+            later_stages: BTreeMap::new(),
             last_groups: RefCell::default(),
         };
         fit_without_outliers(trainer, &candidates)
@@ -119,7 +123,12 @@ fn build_schema(
         .collect();
     let known_fields = match specs().any(|validated| validated.spec().base.is_some()) {
         true => KnownField::ALL,
-        false => &[&KnownField::IDENTITY[..], &KnownField::MEASUREMENTS].concat(),
+        false => &[
+            &KnownField::IDENTITY[..],
+            &KnownField::MEASUREMENTS,
+            &[KnownField::ObservedAt],
+        ]
+        .concat(),
     };
     context
         .schemas

@@ -1,104 +1,67 @@
-//! Rows that are likely mistyped, and the reason for each.
+//! Selects and fits a model without the rows that are likely mistyped.
 
 use super::diagnostics::round_significant;
+use super::fit::Fit;
+use super::report;
 use super::selector::select_model;
 use super::trainer::Trainer;
-use super::{report, typos};
+use super::typos::{Finding, MODEL_TOLERANCE, screen_rows};
 use crate::config::presets::CandidateSpec;
-use crate::pokemon::SpeciesId;
+use crate::dataset::Column;
 use crate::problem::Problem;
 use crate::problem::message::{Message, Quoted, message, truncate_text};
 use crate::regression::{OutlierPolicy, ScoredRow, Spec};
-use crate::service::input::{CP_NEW, Grouping, KnownField};
+use crate::service::input::{CP_NEW, Grouping, KnownField, LabelledDataset};
 use crate::service::model::TrainedModel;
-use crate::service::warning::build_english_formatter;
+
+/// Maximum number of refits. Each restores the dropped rows that lie on the previous fit's curve.
+const MAX_REFIT_COUNT: usize = 4;
 
 /// A row that is likely mistyped.
 pub(super) struct Outlier {
     pub row: usize,
-    pub reason: OutlierReason,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum OutlierReason {
-    /// The CPs agree neither with the formula nor with the other rows of the group.
-    ContradictsFormula,
-    /// There is no formula for the group, and the CPs disagree with its other rows.
-    ContradictsGroup,
-    /// The CPs are those of an evolution into this other descendant.
-    OtherEvolution(SpeciesId),
-    /// `cp` is 10, which stands for any lower value, and too few other rows fix the multiplier.
-    MinimumCp,
-    /// The target is far from this prediction of the other rows.
-    LargeResidual(f64),
+    /// The prediction of the other rows; `None` if the row was found by its two CPs.
+    predicted: Option<f64>,
 }
 
 impl From<&ScoredRow> for Outlier {
     fn from(scored: &ScoredRow) -> Self {
         Self {
             row: scored.row,
-            reason: OutlierReason::LargeResidual(scored.held_out.unwrap_or(scored.fitted)),
+            predicted: scored.held_out.or(Some(scored.fitted)),
         }
     }
 }
 
 impl Outlier {
-    /// The formula accounts for the minimum CP, so such a row is no outlier to a calibrated model.
-    pub fn applies_to(&self, spec: &Spec) -> bool {
-        spec.base.is_none() || !matches!(self.reason, OutlierReason::MinimumCp)
-    }
-
-    pub fn describe(&self, &Trainer { game, dataset, .. }: &Trainer<'_>, target: &str) -> Message {
+    pub fn describe(&self, dataset: &LabelledDataset<'_>, target: &str) -> Message {
         let get_number = |name| {
             dataset
                 .get_numbers(name)
                 .get(self.row)
-                .copied()
-                .unwrap_or_default()
+                .map_or_default(|&it| it)
         };
         let (line, actual) = (dataset.get_line(self.row), get_number(target));
+        if let Some(predicted) = self.predicted {
+            return message!(
+                large_residual: "Line {line} has {target} {actual}, but the other rows predict {predicted}.",
+                line, target = Quoted(target), actual, predicted = round_significant(predicted),
+            );
+        }
         let species = dataset
-            .get_column(KnownField::Species.as_str())
-            .and_then(|column| column.as_texts()?.get(self.row));
-        let cause = match self.reason {
-            OutlierReason::LargeResidual(predicted) => {
-                return message!(
-                    large_residual: "Line {line} has {target} {actual}, but the other rows predict {predicted}.",
-                    line, target = Quoted(target), actual, predicted = round_significant(predicted),
-                );
-            }
-            OutlierReason::ContradictsFormula => {
-                message!(contradicts_formula: "Neither the game's \
-            formula nor the other rows of its species give that.")
-            }
-            OutlierReason::ContradictsGroup => {
-                message!(contradicts_group: "The other rows of its group do not give that.")
-            }
-            OutlierReason::OtherEvolution(species) => message!(
-                other_evolution: "That is an evolution into {evolves_to}; name it in `evolves_to`.",
-                evolves_to = build_english_formatter(game).locale.name_species(species),
-            ),
-            OutlierReason::MinimumCp => {
-                message!(minimum_cp: "The game shows any lower CP as 10, so \
-            the row cannot set a multiplier.")
-            }
-        };
+            .get_texts(KnownField::Species)
+            .and_then(|names| names.get(self.row));
         message!(
-            "Line {line} has `cp` {cp} and `cp_new` {cp_new}.",
-            line,
-            cp = get_number(KnownField::Cp.as_str()),
-            cp_new = actual
+            contradicts_formula: "Line {line} has `cp` {cp} and `cp_new` {cp_new}. Neither the game's \
+            formula nor the rows around it give that.",
+            line, cp = get_number(KnownField::Cp.as_str()), cp_new = actual
         )
-        .with_sentence(cause)
-        .with_param(
-            "species",
-            species.map(|name| truncate_text(name).to_string()),
-        )
+        .with_param("species", species.map(|name| truncate_text(name).to_string()))
     }
 }
 
-/// Drops the typos in `cp` and `cp_new` before the selection. For other columns nothing is known in
-/// advance, so it drops the outliers of the selected fit and selects again.
+/// Drops the typos in `cp` and `cp_new` before the selection, and restores those on the fitted
+/// curve. For other columns only the curve is known, so it drops the outliers of a first fit.
 pub(super) fn fit_without_outliers(
     mut trainer: Trainer<'_>,
     candidates: &[CandidateSpec],
@@ -108,46 +71,91 @@ pub(super) fn fit_without_outliers(
             .iter()
             .map(|candidate| candidate.validated.spec())
     };
-    let drops_outliers = specs().all(|spec| spec.outliers == OutlierPolicy::Drop);
     let cp = KnownField::Cp.as_str();
     let predicts_from_cp = specs().all(|spec| {
         spec.target == CP_NEW && (spec.per_group.contains_key(cp) || spec.shared.contains_key(cp))
     });
+    let drops_outliers = specs().all(|spec| spec.outliers == OutlierPolicy::Drop);
     if drops_outliers && predicts_from_cp {
-        trainer.outliers = find_cp_typos(&trainer, specs())?;
+        apply_screening(&mut trainer, specs())?;
     }
     let mut selection = select_model(&trainer, candidates)?;
     if drops_outliers && !predicts_from_cp && !selection.fit.outliers.is_empty() {
         trainer.outliers = selection.fit.outliers;
+        return report::build_model(&trainer, select_model(&trainer, candidates)?);
+    }
+    for _ in 0..MAX_REFIT_COUNT {
+        let mut outliers = std::mem::take(&mut trainer.outliers);
+        let is_restored =
+            |it: &mut Outlier| is_on_curve(&trainer, &selection.fit, it.row) == Some(true);
+        let restored_count = outliers.extract_if(.., is_restored).count();
+        trainer.outliers = outliers;
+        if restored_count == 0 {
+            break;
+        }
         selection = select_model(&trainer, candidates)?;
     }
     report::build_model(&trainer, selection)
 }
 
-/// Compares rows within the finest groups of any spec, and within species if there is that column.
-fn find_cp_typos<'a>(
-    trainer: &Trainer<'_>,
+/// Returns `None` unless `fit` is a regression that predicts `row`.
+fn is_on_curve(
+    &Trainer { game, dataset, .. }: &Trainer<'_>,
+    fit: &Fit<'_>,
+    row: usize,
+) -> Option<bool> {
+    let model = &fit.predictor.as_regression()?.fit;
+    let grouping = Grouping::new(&fit.spec.group_by, dataset.schema);
+    let key = grouping
+        .read_group_key(dataset.get_row(row).ok()?, game)
+        .ok()?;
+    let inputs = Vec::from_iter(
+        model
+            .inputs()
+            .iter()
+            .map(|name| dataset.get_numbers(name)[row]),
+    );
+    let predicted = model.predict_interval(fit.groups.keys.binary_search(&key).ok()?, &inputs)?;
+    let ratio = dataset.get_numbers(CP_NEW)[row] / predicted.value;
+    Some((MODEL_TOLERANCE.recip()..=MODEL_TOLERANCE).contains(&ratio))
+}
+
+/// Sets the outliers and later stages of `trainer`. It compares rows within the finest groups of any
+/// spec, and within species if there is that column.
+fn apply_screening<'a>(
+    trainer: &mut Trainer<'_>,
     specs: impl Iterator<Item = &'a Spec>,
-) -> Result<Vec<Outlier>, Problem> {
+) -> Result<(), Problem> {
     let dataset = trainer.dataset;
     let mut group_by: Vec<_> = specs.flat_map(|spec| spec.group_by.clone()).collect();
     group_by.push(KnownField::Species.as_str().to_owned());
     group_by.retain(|name| {
         dataset
             .get_column(name)
-            .is_some_and(|column| column.as_texts().is_some())
+            .and_then(Column::as_texts)
+            .is_some()
     });
     group_by.sort_unstable();
     group_by.dedup();
-    let cp_columns = [KnownField::Cp.as_str(), CP_NEW];
     let columns: Vec<_> = Grouping::list_required_columns(&group_by)
-        .chain(cp_columns)
+        .chain([KnownField::Cp.as_str(), CP_NEW])
         .collect();
-    let is_complete = dataset.mark_complete_rows(&columns);
     // A candidate that needs these groups reports the error itself.
-    let Ok(groups) = trainer.group_rows_by(&group_by, &is_complete) else {
-        return Ok(Vec::new());
+    let Ok(groups) = trainer.group_rows_by(&group_by, &dataset.mark_complete_rows(&columns)) else {
+        return Ok(());
     };
-    let cps = cp_columns.map(|name| dataset.get_numbers(name));
-    typos::find_typos(trainer.game, &groups, cps)
+    for (row, finding) in screen_rows(trainer, &groups)? {
+        match finding {
+            Finding::Typo => trainer.outliers.push(Outlier {
+                row,
+                predicted: None,
+            }),
+            Finding::LaterStage(species) => {
+                trainer.later_stages.insert(row, species);
+                trainer.last_groups.take();
+            }
+        }
+    }
+    trainer.outliers.sort_unstable_by_key(|outlier| outlier.row);
+    Ok(())
 }

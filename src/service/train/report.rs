@@ -7,7 +7,6 @@ use super::groups::list_required_columns;
 use super::outlier::Outlier;
 use super::selector::Selection;
 use super::trainer::Trainer;
-use crate::dataset::Column;
 use crate::plot::Sample;
 use crate::problem::message::{Count, message};
 use crate::problem::{Problem, Warning, WarningCode};
@@ -31,7 +30,7 @@ pub(super) fn build_model(
     let mut columns = list_required_columns(&fit.candidate.validated);
     let rows = CompleteRows::new(dataset, &columns, "data");
     let outliers: Vec<_> = (trainer.outliers.iter())
-        .filter(|outlier| rows.is_complete[outlier.row] && outlier.applies_to(&fit.spec))
+        .filter(|outlier| rows.is_complete[outlier.row])
         .collect();
     let used = rows.is_complete.len() - rows.skipped_count - outliers.len();
     let summary = StoredSummary {
@@ -91,7 +90,7 @@ fn describe_dropped_rows(
     let get_line = |outlier: &&Outlier| trainer.dataset.get_line(outlier.row);
     let warnings = outliers.iter().map(|outlier| {
         let message = outlier
-            .describe(trainer, target)
+            .describe(trainer.dataset, target)
             .with_sentence(message!(
                 "It was dropped. Correct it, or set `outliers` to `keep`."
             ))
@@ -123,9 +122,7 @@ fn build_plot_sample(
         .map(|name| (name, dataset.get_numbers(name)))
         .filter(|(_, values)| !values.is_empty())
         .collect();
-    let species = dataset
-        .get_column(KnownField::Species.as_str())
-        .and_then(Column::as_texts);
+    let species = dataset.get_texts(KnownField::Species);
     let get_label = |row: &ScoredRow| match labels.get(row.group) {
         Some(label) => label.as_str(),
         None => {

@@ -1,15 +1,16 @@
 //! The rows of one training, from which each candidate is fitted.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 
-use super::calibration::Calibrator;
+use super::calibration::fit_calibrated;
 use super::fit::{Fit, fit_regression};
 use super::groups::{RowGroups, describe_sparsest_column, list_required_columns};
 use super::outlier::Outlier;
 use crate::config::presets::CandidateSpec;
-use crate::pokemon::Game;
+use crate::pokemon::{Game, SpeciesId};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::regression::RegressionMetrics;
@@ -28,6 +29,8 @@ pub(super) struct Trainer<'a> {
     pub is_cancelled: &'a AtomicBool,
     /// The rows that no candidate is fitted to.
     pub outliers: Vec<Outlier>,
+    /// Row → the later stage that its CPs are read as.
+    pub later_stages: BTreeMap<usize, SpeciesId>,
     /// The latest usable rows with their groups, which the next candidate often shares.
     pub last_groups: RefCell<Option<(Vec<bool>, Rc<RowGroups>)>>,
 }
@@ -43,15 +46,15 @@ impl Trainer<'_> {
             .check_cells(&list_required_columns(validated), &grouping)
     }
 
-    /// Returns, for each row, whether it is complete and not an outlier for all of `candidates`.
+    /// Returns, for each row, whether it is complete for all of `candidates`, and not an outlier.
     pub fn mark_usable_rows(&self, candidates: &[&CandidateSpec]) -> Vec<bool> {
-        let specs = || candidates.iter().map(|candidate| &candidate.validated);
-        let mut columns: Vec<_> = specs().flat_map(list_required_columns).collect();
+        let specs = candidates.iter().map(|candidate| &candidate.validated);
+        let mut columns: Vec<_> = specs.flat_map(list_required_columns).collect();
         columns.sort_unstable();
         columns.dedup();
         let mut is_usable = self.dataset.mark_complete_rows(&columns);
         for outlier in &self.outliers {
-            is_usable[outlier.row] &= !specs().any(|spec| outlier.applies_to(spec.spec()));
+            is_usable[outlier.row] = false;
         }
         is_usable
     }
@@ -69,7 +72,7 @@ impl Trainer<'_> {
         let (message, line) = match self.outliers.first() {
             Some(outlier) => (
                 message!(only_outliers: "Every complete row was dropped as a likely typo.")
-                    .with_sentence(outlier.describe(self, &spec.target))
+                    .with_sentence(outlier.describe(self.dataset, &spec.target))
                     .with_sentence(message!("Set `outliers` to `keep` to fit them anyway.")),
                 Some(self.dataset.get_line(outlier.row)),
             ),
@@ -109,7 +112,7 @@ impl Trainer<'_> {
         is_usable: &[bool],
     ) -> Result<Fit<'c>, Problem> {
         match candidate.validated.spec().base {
-            Some(base) => Calibrator::new(self, base).fit_candidate(self, candidate, is_usable),
+            Some(base) => fit_calibrated(self, candidate, base, is_usable),
             None => fit_regression(self, candidate, is_usable),
         }
     }

@@ -1,98 +1,83 @@
-//! Finds the rows whose two CPs agree neither with the formula nor with the other rows of their
-//! group. The expectations come from a bounded sample of each group.
+//! Screens the two CPs of each row. A typo agrees with neither the formula nor the rows around it.
 
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
-use super::formula_row::iter_branches;
 use super::groups::RowGroups;
-use super::outlier::{Outlier, OutlierReason};
-use crate::pokemon::{Game, GameVersion, MIN_CP, SpeciesId};
+use super::trainer::Trainer;
+use crate::pokemon::{Evolution, Game, GameVersion, MIN_CP, SpeciesId};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
-use crate::regression::{MIN_TREND_POINTS, RobustTrend};
-use crate::service::input::GroupKey;
+use crate::regression::{compute_median, sample_indices};
+use crate::service::input::{CP_NEW, GroupKey, KnownField};
 
-const CHUNK_ROWS: usize = 16_384;
-const MAX_SAMPLE_ROWS_PER_GROUP: usize = 48;
-/// Minimum fraction of a group's rows that confirms the formula, or a rebalance.
-pub(super) const MIN_SUPPORT_FRACTION: f64 = 0.2;
-/// A ratio `cp_new / cp` within this factor of the formula's agrees with it.
-const FORMULA_TOLERANCE: f64 = 1.1;
-/// A ratio that is this factor from the formula's is no plausible rebalance.
+/// A row within this factor of the formula, or of a fitted curve, agrees with it.
+pub(super) const MODEL_TOLERANCE: f64 = 1.1;
+/// The same for two rows.
+const ROW_TOLERANCE: f64 = 1.05;
+/// The number of rows on each side of a row, in its group, that it is compared with.
+const NEIGHBOUR_RADIUS: usize = 8;
+/// The number of neighbours that confirm a row, if its group has as many.
+const MIN_CONFIRMING_ROWS: usize = 2;
+/// Beside rows that agree with the formula, a larger deviation is a repeated typo, not a rebalance.
 const MAX_REBALANCE_FACTOR: f64 = 2.0;
-/// The relative distance from a trend that is accepted where the formula is confirmed, where it is
-/// not, and where the rows may be of several species.
-const TREND_TOLERANCES: [f64; 3] = [0.15, 0.5, 3.0];
-/// Rows without a species whose median relative error is above this mix several species, and a
-/// Magikarp among them cannot be told from an extra zero.
-const MAX_SINGLE_SPECIES_ERROR: f64 = 0.05;
-/// Minimum fraction of rows that must agree with the formula when the two CPs are exchanged.
-const MIN_SWAPPED_FRACTION: f64 = 0.8;
+/// The tolerance of the median ratio, which is the reference of a group without a formula.
+const MEDIAN_TOLERANCE: f64 = 3.0;
+const MAX_SAMPLE_ROWS_PER_GROUP: usize = 48;
 
 /// `[cp, cp_new]`.
 type CpPair = [f64; 2];
 
-/// Returns the outliers in ascending order of row. Fails if the two columns are swapped throughout.
-pub(super) fn find_typos(
-    game: &Game,
-    groups: &RowGroups,
-    [cps, new_cps]: [&[f64]; 2],
-) -> Result<Vec<Outlier>, Problem> {
-    let samples = groups.sample_rows(MAX_SAMPLE_ROWS_PER_GROUP);
-    let build_detector = |(key, rows): (&GroupKey, &Vec<usize>)| {
-        TypoDetector::new(
-            game,
-            groups.is_by_species().then_some(key),
-            rows.iter().map(|&row| [cps[row], new_cps[row]]).collect(),
-        )
-    };
-    let detectors: Vec<_> = groups
-        .keys
-        .par_iter()
-        .zip(&samples)
-        .map(build_detector)
-        .collect();
-    check_column_order(&detectors)?;
-    let classify_row = |(row, &group): (usize, &u32)| {
-        let reason = detectors
-            .get(group as usize)?
-            .classify_pair([cps[row], new_cps[row]])?;
-        Some(Outlier { row, reason })
-    };
-    let classify_chunk = |(chunk, group_by_row): (usize, &[u32])| {
-        Vec::from_iter(
-            (chunk * CHUNK_ROWS..)
-                .zip(group_by_row)
-                .filter_map(classify_row),
-        )
-    };
-    Ok(groups
-        .group_by_row
-        .par_chunks(CHUNK_ROWS)
-        .enumerate()
-        .flat_map_iter(classify_chunk)
-        .collect())
+pub(super) enum Finding {
+    Typo,
+    /// The CPs are those of the evolution into this species, which the row does not name.
+    LaterStage(SpeciesId),
 }
 
-fn check_column_order(detectors: &[TypoDetector<'_>]) -> Result<(), Problem> {
-    let (mut row_count, mut swapped_count, mut swapped_only_count, mut direct_only_count) =
-        (0, 0, 0, 0);
-    for detector in detectors {
-        let Some(formula) = &detector.formula else {
-            continue;
-        };
-        for &[cp, cp_new] in &detector.sample {
-            let [is_direct, is_swapped] =
-                [[cp, cp_new], [cp_new, cp]].map(|pair| formula.is_near(pair, FORMULA_TOLERANCE));
-            row_count += 1_u32;
-            swapped_count += u32::from(is_swapped);
-            swapped_only_count += usize::from(is_swapped && !is_direct);
-            direct_only_count += usize::from(is_direct && !is_swapped);
+/// Returns each row that has a finding. Fails if the two columns are swapped throughout.
+pub(super) fn screen_rows(
+    &Trainer { game, dataset, .. }: &Trainer<'_>,
+    groups: &RowGroups,
+) -> Result<Vec<(usize, Finding)>, Problem> {
+    let [cps, new_cps] = [KnownField::Cp.as_str(), CP_NEW].map(|name| dataset.get_numbers(name));
+    let rows_by_group = groups.list_rows_by_time(&dataset.read_times()?);
+    let screens: Vec<_> = (groups.keys.par_iter().zip(&rows_by_group))
+        .map(|(key, rows)| {
+            let pairs = rows.iter().map(|&row| [cps[row], new_cps[row]]);
+            GroupScreen::new(game, groups.is_by_species().then_some(key), pairs.collect())
+        })
+        .collect();
+    check_column_order(&screens)?;
+    let names_branch = |row| {
+        let row = dataset.get_row(row);
+        row.is_ok_and(|row| {
+            row.get_text(KnownField::EvolvesTo)
+                .is_ok_and(|name| name.is_some())
+        })
+    };
+    let findings = (screens.par_iter().zip(&rows_by_group)).flat_map_iter(|(screen, rows)| {
+        rows.iter()
+            .enumerate()
+            .filter_map(|(index, &row)| match screen.classify_row(index)? {
+                Finding::LaterStage(_) if names_branch(row) => Some((row, Finding::Typo)),
+                finding => Some((row, finding)),
+            })
+    });
+    Ok(findings.collect())
+}
+
+/// Fails if four in five rows agree with the formula in reverse, and most of them only so.
+fn check_column_order(screens: &[GroupScreen<'_>]) -> Result<(), Problem> {
+    let (mut row_count, mut direct_count, mut swapped_count) = (0, 0, 0);
+    for screen in screens.iter().filter(|screen| !screen.branches.is_empty()) {
+        for index in sample_indices(screen.pairs.len(), MAX_SAMPLE_ROWS_PER_GROUP) {
+            let [cp, cp_new] = screen.pairs[index];
+            row_count += 1;
+            direct_count += usize::from(screen.is_near_reference([cp, cp_new], MODEL_TOLERANCE));
+            swapped_count += usize::from(screen.is_near_reference([cp_new, cp], MODEL_TOLERANCE));
         }
     }
-    let looks_swapped = f64::from(swapped_count) >= MIN_SWAPPED_FRACTION * f64::from(row_count)
-        && swapped_only_count >= MIN_TREND_POINTS.max(2 * direct_only_count);
+    let looks_swapped = 5 * swapped_count >= 4 * row_count
+        && swapped_count > (direct_count + MIN_CONFIRMING_ROWS).max(5 * direct_count / 4);
     (!looks_swapped).ok_or_else(|| {
         let message = message!(swapped_columns: "`cp` and `cp_new` look swapped: the rows agree with the game's \
             formula only in reverse. `cp` is the CP before evolution. Exchange the headers, map \
@@ -101,164 +86,149 @@ fn check_column_order(detectors: &[TypoDetector<'_>]) -> Result<(), Problem> {
     })
 }
 
-/// What either version of the formula gives for one species and branch.
-struct FormulaRatios<'g> {
-    game: &'g Game,
-    species: SpeciesId,
-    target: Option<SpeciesId>,
-    /// The minimum and maximum of `cp_new / cp` at a typical CP, for each version and branch.
-    ranges: SmallVec<[f64; 2], 2>,
+/// Returns whether two intervals overlap when one is widened by the factor `tolerance`.
+fn intervals_overlap(a: [f64; 2], b: [f64; 2], tolerance: f64) -> bool {
+    a[0] <= b[1] * tolerance && b[0] <= a[1] * tolerance
 }
 
-impl<'g> FormulaRatios<'g> {
-    /// Returns `None` if neither version has this evolution.
-    fn new(game: &'g Game, key: &GroupKey) -> Option<Self> {
-        let species = key.find_species(game)?.index;
-        let target = key
-            .branch
-            .as_deref()
-            .map(|id| game.resolve_species(id, None, None));
-        let target = target.transpose().ok()?;
-        let mut ranges = SmallVec::new();
-        for version in GameVersion::ALL {
-            let typical_cp = game.compute_max_cp(version, species).unwrap_or_default() / 2;
-            ranges.extend(
-                iter_branches(game, version, species, target).filter_map(|to| {
-                    (typical_cp..2 * typical_cp).find_map(|cp| {
-                        let range = game.estimate_from_cp(version, species, to, cp)?;
-                        Some(
-                            [range.low, range.high].map(|cp_new| f64::from(cp_new) / f64::from(cp)),
-                        )
-                    })
-                }),
-            );
-        }
-        (!ranges.is_empty()).then_some(Self {
+/// One evolution in one version of the formula.
+struct BranchFormula<'g> {
+    game: &'g Game,
+    version: GameVersion,
+    evolution: &'g Evolution,
+    /// The minimum and maximum of `cp_new / cp` at a typical CP.
+    typical_ratios: [f64; 2],
+}
+
+impl<'g> BranchFormula<'g> {
+    fn new(game: &'g Game, version: GameVersion, evolution: &'g Evolution) -> Option<Self> {
+        let typical_cp = game.compute_max_cp(version, evolution.from)? / 2;
+        let typical_ratios = (typical_cp..2 * typical_cp).find_map(|cp| {
+            let range = game.estimate_from_cp(version, evolution.from, evolution.to, cp)?;
+            Some([range.low, range.high].map(|cp_new| f64::from(cp_new) / f64::from(cp)))
+        })?;
+        Some(Self {
             game,
-            species,
-            target,
-            ranges,
+            version,
+            evolution,
+            typical_ratios,
         })
     }
 
-    fn is_near(&self, [cp, cp_new]: CpPair, factor: f64) -> bool {
-        cp > 0.0
-            && (self.ranges.iter())
-                .any(|[low, high]| low * cp <= cp_new * factor && cp_new <= high * cp * factor)
-    }
-
-    /// Returns whether some level and IVs give `pair`. Rounding puts low CPs far from the ratio.
-    fn is_possible(&self, pair: CpPair) -> bool {
-        GameVersion::ALL.into_iter().any(|version| {
-            iter_branches(self.game, version, self.species, self.target)
-                .any(|to| self.is_in_range(version, to, pair))
-        })
-    }
-
-    /// Returns a descendant, at any stage, for which `pair` is possible.
-    fn find_matching_descendant(&self, pair: CpPair) -> Option<SpeciesId> {
-        GameVersion::ALL.into_iter().find_map(|version| {
-            let mut descendants = self.game[self.species]
-                .list_descendants(version)
-                .iter()
-                .map(|evolution| evolution.to);
-            descendants.find(|&to| self.is_in_range(version, to, pair))
-        })
-    }
-
-    fn is_in_range(&self, version: GameVersion, to: SpeciesId, [cp, cp_new]: CpPair) -> bool {
+    /// Returns the interval of the factors by which the formula's range would contain `cp_new`.
+    fn compute_factors(&self, [cp, cp_new]: CpPair) -> [f64; 2] {
+        let &Evolution { from, to, .. } = self.evolution;
         let range = self
             .game
-            .estimate_from_cp(version, self.species, to, cp as u32);
-        range.is_some_and(|range| (range.low..=range.high).contains(&(cp_new as u32)))
+            .estimate_from_cp(self.version, from, to, cp as u32);
+        let [low, high] = match range.filter(|_| cp >= f64::from(MIN_CP)) {
+            Some(range) => [range.low.into(), range.high.into()],
+            None => self.typical_ratios.map(|ratio| ratio * cp),
+        };
+        [cp_new / high, cp_new / low]
+    }
+
+    fn is_near(&self, pair: CpPair, tolerance: f64) -> bool {
+        intervals_overlap(self.compute_factors(pair), [1.0; 2], tolerance)
     }
 }
 
-/// The expectations for one group.
-struct TypoDetector<'g> {
-    formula: Option<FormulaRatios<'g>>,
-    /// Rows above the minimum CP, which stands for any lower value.
-    sample: Vec<CpPair>,
-    confirms_formula: bool,
-    /// The trend of the sample, and that of its rows that contradict the formula if they are many.
-    trends: SmallVec<RobustTrend, 2>,
-    trend_tolerance: f64,
+/// The rows of one group, with what the formula expects of them.
+struct GroupScreen<'g> {
+    /// In chronological order.
+    pairs: Vec<CpPair>,
+    /// The named evolution, or else each first-stage one; the current version is first.
+    branches: Vec<BranchFormula<'g>>,
+    later_stages: Vec<BranchFormula<'g>>,
+    /// The ratios `cp_new / cp` that need no confirmation. Empty if nothing is known of the group.
+    reference_ratios: Vec<[f64; 2]>,
 }
 
-impl<'g> TypoDetector<'g> {
+impl<'g> GroupScreen<'g> {
     /// `species_key` is `None` unless the groups are by species.
-    fn new(game: &'g Game, species_key: Option<&GroupKey>, mut sample: Vec<CpPair>) -> Self {
-        let has_species = species_key.is_some();
-        let formula = species_key.and_then(|key| FormulaRatios::new(game, key));
-        sample.retain(|&[cp, _]| cp > f64::from(MIN_CP));
-        let is_near_formula = |pair: &CpPair| {
-            formula
-                .as_ref()
-                .is_some_and(|formula| formula.is_near(*pair, FORMULA_TOLERANCE))
-        };
-        let (agreeing, contradicting): (Vec<CpPair>, Vec<_>) =
-            sample.iter().copied().partition(is_near_formula);
-        let is_supported = |rows: &[CpPair]| {
-            !rows.is_empty() && rows.len() as f64 >= MIN_SUPPORT_FRACTION * sample.len() as f64
-        };
-        let confirms_formula = is_supported(&agreeing);
-        let is_homogeneous =
-            |trend: &RobustTrend| trend.get_median_relative_error() <= MAX_SINGLE_SPECIES_ERROR;
-        let mut trends = SmallVec::from_iter(
-            RobustTrend::fit(&sample).filter(|trend| has_species || is_homogeneous(trend)),
-        );
-        if confirms_formula && is_supported(&contradicting) {
-            trends.extend(RobustTrend::fit(&contradicting));
+    fn new(game: &'g Game, species_key: Option<&GroupKey>, pairs: Vec<CpPair>) -> Self {
+        let (mut branches, mut later_stages) = (Vec::new(), Vec::new());
+        if let Some(key) = species_key
+            && let Some(species) = key.find_species(game)
+        {
+            for version in GameVersion::ALL {
+                let build_formula = |evolution| BranchFormula::new(game, version, evolution);
+                let evolutions = key.list_branches(game, version, species);
+                branches.extend(evolutions.iter().filter_map(build_formula));
+                let descendants = species.list_descendants(version).iter();
+                later_stages.extend(
+                    descendants
+                        .filter(|it| it.stage > 1)
+                        .filter_map(build_formula),
+                );
+            }
         }
-        let [confirmed, unconfirmed, pooled] = TREND_TOLERANCES;
-        let trend_tolerance = match (confirms_formula, has_species) {
-            (true, _) => confirmed,
-            (false, true) => unconfirmed,
-            (false, false) => pooled,
+        let reference_ratios = match branches.is_empty() {
+            true => Vec::from_iter(find_common_ratios(&pairs)),
+            false => branches.iter().map(|it| it.typical_ratios).collect(),
         };
         Self {
-            formula,
-            sample,
-            confirms_formula,
-            trends,
-            trend_tolerance,
+            pairs,
+            branches,
+            later_stages,
+            reference_ratios,
         }
     }
 
-    /// Returns `None` for a row to keep.
-    fn classify_pair(&self, pair: CpPair) -> Option<OutlierReason> {
-        match &self.formula {
-            Some(formula) if formula.is_near(pair, FORMULA_TOLERANCE) => None,
-            _ => self.classify_unexpected_pair(pair),
-        }
+    fn is_near_reference(&self, [cp, cp_new]: CpPair, tolerance: f64) -> bool {
+        (self.reference_ratios.iter())
+            .any(|&ratios| intervals_overlap([cp_new / cp; 2], ratios, tolerance))
     }
 
-    fn classify_unexpected_pair(&self, pair: CpPair) -> Option<OutlierReason> {
-        let follows_trend = || {
-            self.trends
+    /// Rounding puts low CPs far from the typical ratios.
+    fn is_near_formula(&self, pair: CpPair, tolerance: f64) -> bool {
+        self.is_near_reference(pair, tolerance)
+            || self
+                .branches
                 .iter()
-                .any(|trend| trend.contains(pair, self.trend_tolerance))
-        };
-        let Some(formula) = &self.formula else {
-            return (!self.trends.is_empty() && !follows_trend())
-                .then_some(OutlierReason::ContradictsGroup);
-        };
-        let is_plausible = formula.is_near(pair, MAX_REBALANCE_FACTOR);
-        if pair[0] == f64::from(MIN_CP) && self.trends.is_empty() {
-            return (self.sample.is_empty() || !is_plausible).then_some(OutlierReason::MinimumCp);
-        }
-        let is_accepted = match self.trends.is_empty() {
-            true => is_plausible,
-            false => follows_trend(),
-        };
-        if (is_accepted && !self.confirms_formula) || formula.is_possible(pair) {
+                .any(|branch| branch.is_near(pair, tolerance))
+    }
+
+    /// Returns `None` for a row to keep as it is.
+    fn classify_row(&self, index: usize) -> Option<Finding> {
+        let pair = self.pairs[index];
+        if self.reference_ratios.is_empty() || self.is_near_formula(pair, MODEL_TOLERANCE) {
             return None;
         }
-        match formula.find_matching_descendant(pair) {
-            Some(evolves_to) if self.confirms_formula => {
-                Some(OutlierReason::OtherEvolution(evolves_to))
-            }
-            _ => (!(is_accepted && is_plausible)).then_some(OutlierReason::ContradictsFormula),
+        let compute_factors = |pair: CpPair| match self.branches.first() {
+            Some(branch) => branch.compute_factors(pair),
+            None => [pair[1] / pair[0]; 2],
+        };
+        let before = self.pairs[..index].iter().rev().take(NEIGHBOUR_RADIUS);
+        let after = self.pairs[index + 1..].iter().take(NEIGHBOUR_RADIUS);
+        let (mut neighbours, factors) = (before.chain(after).copied(), compute_factors(pair));
+        let confirming = (neighbours.clone())
+            .filter(|&other| intervals_overlap(compute_factors(other), factors, ROW_TOLERANCE));
+        // The range of a later stage can contain some rows of a rebalance, but rarely all.
+        let later_stage = self.later_stages.iter().find(|stage| {
+            stage.is_near(pair, 1.0) && confirming.clone().all(|other| stage.is_near(other, 1.01))
+        });
+        if let Some(stage) = later_stage {
+            return Some(Finding::LaterStage(stage.evolution.to));
         }
+        let confirming_count = confirming.take(MIN_CONFIRMING_ROWS).count();
+        let is_confirmed = match self.is_near_formula(pair, MAX_REBALANCE_FACTOR) {
+            true => confirming_count >= MIN_CONFIRMING_ROWS.min(self.pairs.len() - 1),
+            false => {
+                confirming_count >= MIN_CONFIRMING_ROWS
+                    && !neighbours.any(|other| self.is_near_formula(other, MODEL_TOLERANCE))
+            }
+        };
+        (!is_confirmed).then_some(Finding::Typo)
     }
+}
+
+/// Returns the accepted ratios around the median, if most of three or more `pairs` share it.
+/// Otherwise they may mix species, and a Magikarp cannot be told from an extra zero.
+fn find_common_ratios(pairs: &[CpPair]) -> Option<[f64; 2]> {
+    let ratios = || pairs.iter().map(|[cp, cp_new]| cp_new / cp);
+    let median = compute_median(ratios());
+    let is_near_median = |&ratio: &f64| intervals_overlap([ratio; 2], [median; 2], ROW_TOLERANCE);
+    (pairs.len() > MIN_CONFIRMING_ROWS && 2 * ratios().filter(is_near_median).count() > pairs.len())
+        .then_some([median / MEDIAN_TOLERANCE, median * MEDIAN_TOLERANCE])
 }

@@ -97,7 +97,9 @@ Swablu,20.0,20.0,376,77,2500,28.9,0,1,1\n";
 fn build_changing_input(field: KnownField) -> Option<(Value, Value)> {
     use KnownField as Field;
     let value = match field {
-        Field::Height | Field::Weight | Field::Id => return None,
+        Field::Height | Field::Weight | Field::Id | Field::ObservedAt | Field::Reporter => {
+            return None;
+        }
         Field::AverageAttackIv | Field::AverageDefenseIv | Field::AverageStaminaIv => {
             return Some((json!(16), json!({"unique": 1})));
         }

@@ -83,7 +83,7 @@ fn selects_calibrated_model_that_predicts_like_formula() {
 }
 
 #[test]
-fn fits_regression_only_for_rebalanced_species() {
+fn corrects_only_rebalanced_species() {
     let app = TestApp::start_default();
     let csv = simulate_rebalanced(1500, 1, |_| true);
     let model = app.train_model("name=calibrated", &csv);
@@ -92,25 +92,15 @@ fn fits_regression_only_for_rebalanced_species() {
         &model,
         &json!({"preset": "calibrated", "rows": {"used": 1500, "skipped": 0, "outliers": 0}}),
     );
-    let mut expected = REBALANCES.map(|(species, _)| species);
-    expected.sort_unstable();
     assert_eq!(
-        collect_field(as_array(&model["coefficients"]), "group"),
-        json!(expected)
-    );
-    assert_eq!(
-        get_warning(&model, "formula_contradicted")["params"]["groups"],
-        json!(expected)
+        filter_warnings(&model, "formula_contradicted").len(),
+        REBALANCES.len()
     );
 
     let get_mae = |model, csv: &str| as_f64(&app.evaluate_model(model, csv)["errors"]["mae"]);
     let rebalanced = simulate_rebalanced(6000, 2, |is_rebalanced| is_rebalanced);
     assert!(get_mae("calibrated", &rebalanced) <= 1.1 * get_mae("lines", &rebalanced));
-    assert_near(
-        &app.evaluate_model("calibrated", &rebalanced)["coverage"],
-        0.9,
-        0.03,
-    );
+    assert!(as_f64(&app.evaluate_model("calibrated", &rebalanced)["coverage"]) >= 0.88);
     let others = simulate_rebalanced(6000, 2, |is_rebalanced| !is_rebalanced);
     assert!(get_mae("calibrated", &others) <= 1.02 * get_mae("game", &others));
     assert_eq!(app.evaluate_model("calibrated", &others)["coverage"], 1.0);
@@ -214,7 +204,7 @@ fn sorts_tiny_fits_and_other_targets_after_real_fits() {
 }
 
 #[test]
-fn uses_formula_for_branch_that_regression_lacks() {
+fn corrects_last_step_from_rows_of_later_stage() {
     let app = TestApp::start_default();
     let rows = String::from_iter(
         (2..8).map(|step| format!("Pidgey,Pidgeot,{},{}\n", 70 * step, 330 * step)),
@@ -231,7 +221,7 @@ fn uses_formula_for_branch_that_regression_lacks() {
         collect_field(&predictions, "source"),
         json!(["regression", "formula", "formula"])
     );
-    assert_eq!(predictions[0]["predicted_cp"], 1320);
+    assert_near(&predictions[0]["predicted_cp"], 1320.0, 40.0);
 }
 
 #[test]
@@ -250,10 +240,11 @@ fn reveals_no_training_cp_without_token() {
                     .map(|warning| json!([warning["params"]["low"], warning["params"]["high"]])),
             )
         });
-        assert_eq!(
-            Value::from_iter(ranges),
-            json!([[[100.0, 350.0]], [], [], [[100.0, 350.0]]])
-        );
+        let expected = match preset {
+            "calibrated" => json!([[], [], [], []]),
+            _ => json!([[[100.0, 350.0]], [], [], [[100.0, 350.0]]]),
+        };
+        assert_eq!(Value::from_iter(ranges), expected);
         let pidgey = app.post_prediction(
             &format!("model={preset}"),
             json!({"species": "Pidgey", "cp": 437}),
@@ -263,17 +254,6 @@ fn reveals_no_training_cp_without_token() {
             false => assert_eq!(pidgey.assert_json(200)["source"], "formula"),
         }
     }
-}
-
-#[test]
-fn fits_regression_for_species_whose_hp_contradicts_formula() {
-    let app = TestApp::start_default();
-    let csv = "species,cp,hp,cp_new\nPidgey,243,25,454\nPidgey,363,30,648\nPidgey,579,39,1036\n";
-    get_warning(
-        &app.train_model("preset=calibrated&name=m", csv),
-        "formula_contradicted",
-    );
-    assert_eq!(app.evaluate_model("m", csv)["rows"]["refused"], 0);
 }
 
 #[test]

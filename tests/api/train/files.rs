@@ -94,7 +94,7 @@ fn lists_unknown_headers_and_maps_them_with_columns() {
         12,
         "the model must store its column mapping"
     );
-    assert_eq!(app.predict_rows("model=m", &csv)[0]["predicted_cp"], 190);
+    assert_eq!(app.predict_rows("model=m", &csv)[0]["predicted_cp"], 181);
     assert_eq!(
         app.predict_rows("columns=species:Art,cp:Vorher", &csv)[0]["species"],
         "pidgey"

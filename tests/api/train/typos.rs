@@ -57,16 +57,6 @@ fn assert_dropped(model: &Value, lines: &[usize], reason: &str) {
 fn drops_typos_before_selecting_preset() {
     let app = TestApp::start_default();
     let pidgey_lines = [2, 9, 16, 48];
-    let pidgeots = String::from_iter(
-        [
-            (243, 812),
-            (363, 1205),
-            (579, 1930),
-            (475, 1590),
-            (402, 1345),
-        ]
-        .map(|(cp, cp_new)| format!("pidgey,{cp},,,,{cp_new}\n")),
-    );
     let cases = [
         (
             edit_sample(&[48], |cells| cells[CP_NEW].push('0')),
@@ -87,11 +77,6 @@ fn drops_typos_before_selecting_preset() {
             format!("{SAMPLE}dratini,116,40,3.3,1.8,2150\n"),
             &[122],
             "contradicts_formula",
-        ),
-        (
-            format!("{SAMPLE}{pidgeots}"),
-            &[122, 123, 124, 125, 126],
-            "other_evolution",
         ),
     ];
     for query in ["", "preset=species"] {
@@ -120,25 +105,15 @@ fn drops_typos_before_selecting_preset() {
 }
 
 #[test]
-fn sets_no_multiplier_from_minimum_cp() {
-    let (app, csv) = (
-        TestApp::start_default(),
-        format!("{SAMPLE}magikarp,10,10,10,0.9,44\n"),
-    );
-    let request = json!({"species": "Magikarp", "cp": 150});
-    assert_dropped(
-        &app.train_model("preset=species&name=m", &csv),
-        &[122],
-        "minimum_cp",
-    );
-    app.post_prediction("model=m", &request)
-        .assert_problem(422, "not_in_model");
-    assert_dropped(&app.train_model("name=m", &csv), &[], "");
-    assert_near(
-        &app.post_prediction("model=m", &request).assert_json(200)["predicted_cp"],
-        2258.0,
-        100.0,
-    );
+fn keeps_rows_on_requested_curve() {
+    let rows = (0..40)
+        .map(|index| 60 + 12 * (index * 17 % 40))
+        .map(|cp| format!("Pidgey,{cp},{}\n", 20 + cp * cp / 200));
+    let csv = format!("species,cp,cp_new\n{}", String::from_iter(rows));
+    let app = TestApp::start_default();
+    assert_dropped(&app.train_model("preset=quadratic", &csv), &[], "");
+    let model = app.train_model("preset=quadratic", csv + "Pidgey,250,3320");
+    assert_dropped(&model, &[42], "contradicts_formula");
 }
 
 #[test]
@@ -235,7 +210,7 @@ fn drops_outliers_without_formula() {
     assert_dropped(
         &app.train_model("", format!("cp,cp_new\n{rows}")),
         &[8],
-        "contradicts_group",
+        "contradicts_formula",
     );
     let (csv, spec) = (
         format!("x,y\n{rows}"),

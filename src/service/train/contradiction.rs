@@ -1,0 +1,141 @@
+//! Tests whether the latest outcomes of one evolution step contradict their predictions. Pure.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::regression::compute_median;
+
+/// The score at which a suffix contradicts the predictions. An outcome beyond its range scores 1.
+const MIN_SCORE: f64 = 3.0;
+/// The score of any other outcome. It is small, since a wide range hides most rows of a rebalance.
+const INSIDE_SCORE: f64 = -0.2;
+/// The number of distinct sources that a contradiction takes. Fewer would also reveal their rows.
+pub const MIN_SOURCE_COUNT: usize = 3;
+/// The fraction of the outcomes that may be beyond each end of a corrected range.
+const TAIL_FRACTION: f64 = 0.03;
+
+/// Outcomes of one source are not independent evidence.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Source {
+    Reporter(u32),
+    /// Rows without a reporter share a source if they have this CP before evolution.
+    Cp(u32),
+}
+
+/// An observed CP after evolution, and its prediction.
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub source: Source,
+    pub actual: f64,
+    pub estimate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Outcome {
+    /// Returns whether `actual` is below, and above, the range times `low` and `high`, rounded.
+    fn compare_to_range(&self, [low, high]: [f64; 2]) -> [bool; 2] {
+        [
+            self.actual < (self.low * low).round(),
+            self.actual > (self.high * high).round(),
+        ]
+    }
+
+    pub fn is_inside(&self, multipliers: [f64; 2]) -> bool {
+        self.compare_to_range(multipliers) == [false; 2]
+    }
+
+    fn get_ratio(&self) -> f64 {
+        self.actual / self.estimate
+    }
+}
+
+/// The multipliers by which the predictions fit the outcomes from the index `start`.
+#[derive(Clone, Copy, Debug)]
+pub struct Contradiction {
+    pub start: usize,
+    pub factor: f64,
+    /// The multipliers of `low` and `high`, including the uncertainty of `factor`.
+    pub bounds: [f64; 2],
+}
+
+/// `outcomes` must be in chronological order. After several changes, the last one decides.
+pub fn find_contradiction(outcomes: &[Outcome]) -> Option<Contradiction> {
+    let mut start = find_outside_suffix(outcomes, [1.0; 2])?;
+    loop {
+        let latest = &outcomes[start..];
+        let factor = estimate_factor(latest.iter())?;
+        // Differences between consecutive rows measure the noise, whatever changes they span.
+        let differences = latest
+            .array_windows()
+            .map(|[a, b]| (a.get_ratio() - b.get_ratio()).abs());
+        let noise = compute_median(differences);
+        let tolerated = [factor - noise, factor + noise];
+        if let Some(offset @ 1..) = find_outside_suffix(latest, tolerated) {
+            start += offset;
+            continue;
+        }
+        let count_inside = |bounds| latest.iter().filter(|it| it.is_inside(bounds)).count();
+        return (count_inside(tolerated) > count_inside([1.0; 2])).then(|| Contradiction {
+            start,
+            factor,
+            bounds: estimate_bounds(latest, factor),
+        });
+    }
+}
+
+/// Returns the start of the suffix with the best score on one side of the ranges times `bounds`.
+fn find_outside_suffix(outcomes: &[Outcome], bounds: [f64; 2]) -> Option<usize> {
+    let find_on_side = |side: usize| {
+        let (mut score, mut best, mut sources) = (0.0, None, HashSet::default());
+        for (index, outcome) in outcomes.iter().enumerate().rev() {
+            if !outcome.compare_to_range(bounds)[side] {
+                score += INSIDE_SCORE;
+                continue;
+            }
+            score += 1.0;
+            sources.insert(outcome.source);
+            if sources.len() >= MIN_SOURCE_COUNT
+                && score >= best.map_or(MIN_SCORE, |(_, score)| score)
+            {
+                best = Some((index, score));
+            }
+        }
+        best.map(|(index, _)| index)
+    };
+    find_on_side(0).max(find_on_side(1))
+}
+
+/// Returns the median over the sources of each one's median ratio, or `None` without outcomes.
+pub fn estimate_factor<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Option<f64> {
+    let mut ratios_by_source = HashMap::<_, Vec<_>>::default();
+    outcomes.for_each(|it| {
+        ratios_by_source
+            .entry(it.source)
+            .or_default()
+            .push(it.get_ratio())
+    });
+    (!ratios_by_source.is_empty()).then(|| {
+        compute_median(
+            ratios_by_source
+                .into_values()
+                .map(|ratios| compute_median(ratios.into_iter())),
+        )
+    })
+}
+
+/// Widens `factor` until the ranges contain almost all `outcomes`, which accounts for its own error.
+/// `outcomes` must not be empty.
+pub fn estimate_bounds(outcomes: &[Outcome], factor: f64) -> [f64; 2] {
+    let find_tail = |get_value: fn(&Outcome) -> f64| {
+        let mut values = Vec::from_iter(outcomes.iter().map(get_value));
+        let rank = (TAIL_FRACTION * values.len() as f64) as usize;
+        *values.select_nth_unstable_by(rank, f64::total_cmp).1
+    };
+    let low = find_tail(|it| it.actual / it.low).min(factor);
+    let high = (-find_tail(|it| -it.actual / it.high)).max(factor);
+    [low, high]
+}
+
+pub fn count_sources(outcomes: &[Outcome]) -> usize {
+    HashSet::from_iter(outcomes.iter().map(|it| it.source)).len()
+}
