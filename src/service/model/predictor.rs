@@ -55,7 +55,8 @@ impl TryFrom<PredictorDocument> for Predictor {
                 prior: document.prior.ok_or("missing field `prior`")?.try_into()?,
                 corrections: match (document.corrections, document.regression) {
                     (corrections, None) => corrections.unwrap_or_default(),
-                    (_, Some(regression)) => convert_regression(regression)?.into(),
+                    (None, Some(regression)) => convert_regression(regression)?.into(),
+                    _ => return Err("expected at most one of `corrections` and `regression`"),
                 },
                 columns: document.columns,
             })),
