@@ -38,7 +38,7 @@ fn plans_strongest_evolution_and_next_step() {
     );
     assert_eq!(
         family["steps"],
-        json!([{"row": 2, "id": 7, "species": "pidgey", "name": "Pidgey", "cp": 388,
+        json!([{"row": 2, "model": "game", "id": 7, "species": "pidgey", "name": "Pidgey", "cp": 388,
         "evolves_to": "pidgeot", "evolves_to_name": "Pidgeot", "stage": 2, "predicted_cp": 1216, "low": 1216, "high": 1216, "candy": 62}])
     );
     assert_fields(
