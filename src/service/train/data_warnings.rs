@@ -7,7 +7,9 @@ use super::trainer::Trainer;
 use crate::pokemon::{Game, GameVersion};
 use crate::problem::message::{Count, Message, message};
 use crate::problem::{Warning, WarningCode};
-use crate::service::input::{CP_NEW, Identity, KnownField, LabelledDataset, resolve_identity};
+use crate::service::input::{
+    CP_NEW, Identity, KnownField, LabelledDataset, RowClasses, resolve_identity,
+};
 use crate::service::warning::{CompleteRows, build_english_formatter, truncate_warnings};
 
 /// Headers that may name the evolved species, but are too ambiguous to be aliases.
@@ -66,7 +68,12 @@ fn describe_later_stages(trainer: &Trainer<'_>) -> Vec<Warning> {
 
 /// Reports the first such row only.
 fn detect_unknown_qualifier(&Trainer { game, dataset, .. }: &Trainer<'_>) -> Option<Warning> {
-    (0..dataset.table.get_row_count()).find_map(|index| {
+    let classes = RowClasses::new(
+        &dataset.table,
+        dataset.schema.list_identity_indices(),
+        |_| true,
+    );
+    classes.first_rows.into_iter().find_map(|index| {
         let identity = resolve_identity(dataset.get_row(index).ok()?, game).ok()?;
         Some(Warning::from(&identity.find_ignored_qualifier()?).with_line(dataset.get_line(index)))
     })
