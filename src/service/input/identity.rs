@@ -44,6 +44,8 @@ pub struct Identity<'r> {
     pub gender: Option<Gender>,
     /// A `Shadow` or `Purified` in the name or the form.
     pub variant: Option<Variant>,
+    /// A `Shadow` or `Purified` in `evolves_to`.
+    pub target_variant: Option<Variant>,
     /// The row may be any form of the species.
     pub is_form_unknown: bool,
     /// The ignored part of the name, or the ignored form.
@@ -81,6 +83,10 @@ pub fn resolve_identity<'r>(row: Row<'r>, game: &Game) -> Result<Identity<'r>, R
         });
     }
     identity.evolves_to = row.get_text(KnownField::EvolvesTo)?.map(|text| {
+        if let Ok(target) = game.resolve_name(text, None, identity.gender) {
+            // An evolution keeps the gender, so the target's is also the row's.
+            (identity.gender, identity.target_variant) = (target.gender, target.variant);
+        }
         let result = match identity.get_species(game) {
             Some(species) => game.resolve_evolution(species.index, text, identity.gender),
             None => game.resolve_species(text, None, gender),
