@@ -14,9 +14,10 @@ export type Schemas = components["schemas"];
 export type Problem = Pick<Schemas["Problem"], "status" | "field" | "line" | "suggestions"> &
   Params & { code: string };
 export type Warning = Pick<Schemas["Warning"], "field" | "line"> & Params & { code: string };
-type Echo = Pick<Schemas["BatchRow"], "input">;
-export type Prediction = Schemas["Prediction"] & Echo;
-export type RejectedRow = Echo & { row: number; error: Problem };
+type RowSource = Pick<Schemas["BatchRow"], "row" | "input">;
+export type Prediction = Schemas["Prediction"];
+export type PredictedRow = RowSource & Prediction;
+export type RejectedRow = RowSource & { error: Problem };
 export type Evolution = Schemas["EvolutionPrediction"];
 export type Requirement = Schemas["Requirement"];
 export type Matches = Schemas["Matches"];

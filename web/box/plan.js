@@ -23,10 +23,10 @@ import { describeIdentity, isFileWarning, renderEstimate, renderRowTitle } from 
 import { boxSource } from "./state.js";
 
 /**
- * @import { FamilyPlan, Plan, Prediction } from "../types.js"
+ * @import { FamilyPlan, Plan, PredictedRow } from "../types.js"
  * @import { Box } from "./state.js"
  * @typedef {FamilyPlan["steps"][number]} PlanStep
- * @typedef {{ id: string, members: Prediction[], names: string[], maxCp: number }} Family
+ * @typedef {{ id: string, members: PredictedRow[], names: string[], maxCp: number }} Family
  */
 
 const GOALS = /** @type {const} */ (["strongest", "cp_gain", "count"]);
@@ -74,7 +74,8 @@ const listFamilies = memoizeLast((/** @type {Box} */ { predictions }) => {
 /** @param {Box} box */
 function loadPlan(box) {
   const stocks = readStocks();
-  const counts = listFamilies(box).map(({ id }) => [id, parseStock(stocks[id])]);
+  // `/plan` returns only the families that `candy` names.
+  const counts = listFamilies(box).map(({ id }) => [id, parseStock(stocks[id]) ?? 0]);
   const goal = getEnumParam("goal", GOALS);
   const plan = JSON.stringify({ goal, candy: Object.fromEntries(counts) });
   if (planTask.value && planTask.value.box !== box) planTask.reset();
@@ -147,7 +148,7 @@ function renderFamily({ family, plan }) {
 /**
  * Returns the name of the evolution, or the names of the branches among which the game picks.
  * @param {Pick<PlanStep, "evolves_to_name" | "branches">} step
- * @param {Prediction} member
+ * @param {PredictedRow} member
  */
 function formatTarget({ evolves_to_name, branches = [] }, { evolutions }) {
   const names = evolutions

@@ -5,11 +5,11 @@ import { getText, parseCount } from "../core/i18n.js";
 import { memoizeLast } from "../core/task.js";
 
 /**
- * @import { Evolution, League, LeagueResult, Prediction } from "../types.js"
+ * @import { Evolution, League, LeagueResult, PredictedRow } from "../types.js"
  * @import { Box } from "./state.js"
- * @typedef {{ prediction: Prediction, evolution: Evolution, score: number }} RankedRow
+ * @typedef {{ prediction: PredictedRow, evolution: Evolution, score: number }} RankedRow
  * @typedef {"rank" | "cp" | "cp_gain" | "cp_per_candy"} SortKey
- * @typedef {(evolution: Evolution, prediction: Prediction, league: League | "") => number} Scorer
+ * @typedef {(evolution: Evolution, prediction: PredictedRow, league: League | "") => number} Scorer
  */
 
 /** An evolution that cannot reach this fraction of a league's cap is not competitive in it. */
@@ -83,7 +83,7 @@ function normalizeName(name) {
 
 /**
  * Returns the evolutions of `prediction`, or its estimate if the fit does not know the evolution.
- * @param {Prediction} prediction
+ * @param {PredictedRow} prediction
  * @returns {Evolution[]}
  */
 export function listOutcomes({ evolutions, predicted_cp, raw, low, high }) {

@@ -20,7 +20,7 @@ import { describeProblem } from "../core/problems.js";
 import { findLeagueResult, isFarBelowCap, listOutcomes } from "./ranking.js";
 
 /**
- * @import { Evolution, League, Prediction, RejectedRow, Warning } from "../types.js"
+ * @import { Evolution, League, PredictedRow, RejectedRow, Warning } from "../types.js"
  * @import { RankedRow } from "./ranking.js"
  * @import { Box } from "./state.js"
  */
@@ -32,7 +32,7 @@ export function isFileWarning({ code }) {
 
 /**
  * Returns the row's number in the user's spreadsheet.
- * @param {Prediction | RejectedRow} row
+ * @param {PredictedRow | RejectedRow} row
  */
 export function getLineNumber({ input, row }) {
   return input?.line ?? row;
@@ -40,7 +40,7 @@ export function getLineNumber({ input, row }) {
 
 /**
  * Returns what distinguishes a Pokémon from another of the same species and CP.
- * @param {Prediction} prediction
+ * @param {PredictedRow} prediction
  */
 export function describeIdentity(prediction) {
   const { matches, input } = prediction;
@@ -52,7 +52,7 @@ export function describeIdentity(prediction) {
 }
 
 /**
- * @param {Prediction} prediction
+ * @param {PredictedRow} prediction
  * @param {string} evolutionName
  */
 export function renderRowTitle({ name, cp }, evolutionName) {
@@ -108,7 +108,7 @@ export function renderRankedRow({ league }, { prediction, evolution }) {
 }
 
 /**
- * @param {Prediction} prediction
+ * @param {PredictedRow} prediction
  * @param {League | ""} league
  */
 function renderBranches(prediction, league) {

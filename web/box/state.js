@@ -10,13 +10,13 @@ import { getMappingJson, readRecord, setMappingJson, writeRecord } from "../core
 import { Task } from "../core/task.js";
 
 /**
- * @import { League, Prediction, RejectedRow } from "../types.js"
+ * @import { League, PredictedRow, RejectedRow } from "../types.js"
  * @typedef {object} Box
  * @property {File} file
  * @property {string} model The `model` parameter of the request.
  * @property {string | undefined} columns The `columns` parameter of the request.
  * @property {League | ""} league
- * @property {Prediction[]} predictions
+ * @property {PredictedRow[]} predictions
  * @property {RejectedRow[]} finalForms
  * @property {RejectedRow[]} failures
  */
@@ -74,7 +74,7 @@ export function loadBox() {
   };
   const token = getPredictionToken();
   boxTask.load([file, JSON.stringify(query), selectedModel?.id, token], async (signal) => {
-    /** @type {(Prediction | RejectedRow)[]} */
+    /** @type {(PredictedRow | RejectedRow)[]} */
     const rows = await sendRequest("predict/batch", {
       signal,
       query,

@@ -37,7 +37,7 @@ import { boxSource, boxTask, fileTask, getBoxLeague, loadBox, selectBoxFile } fr
 
 /**
  * @import { Option } from "../components/controls.js"
- * @import { Prediction, Problem } from "../types.js"
+ * @import { PredictedRow, Problem } from "../types.js"
  * @import { Box } from "./state.js"
  */
 
@@ -51,7 +51,7 @@ const summarizeModels = memoizeLast((/** @type {Box | undefined} */ box) => ({
 
 /**
  * Returns each distinct warning that concerns a column and not a row.
- * @param {Prediction[]} predictions
+ * @param {PredictedRow[]} predictions
  */
 function listFileWarnings(predictions) {
   const warnings = predictions.flatMap(({ warnings }) => warnings.filter(isFileWarning));
