@@ -59,6 +59,8 @@ def build_cases(server: Server, row_count: int) -> Cases:
         "Two leagues": replace(extend_case(plain, LEAGUES_QUERY, is_within_caps), max_ratio=5),
         "Two leagues, level and IVs known": extend_case(exact, LEAGUES_QUERY, is_within_caps),
         **{f"Plan, `{goal}`": build_plan_case(goal) for goal in ("strongest", "cp_gain", "count")},
+        "One league": extend_case(plain, "leagues=great", is_within_caps),
+        "Plan, `great`": replace(build_plan_case("great"), reference="One league"),
     }
 
 
@@ -85,7 +87,9 @@ def is_within_caps(_row: Row, prediction: Row) -> bool:
 
 def check_plan(response: Response) -> None:
     plan = response.parse_json()
-    assert_equal("plan errors", plan["errors"], [])
+    # The rows have no gender, which some evolutions require.
+    errors = [row for row in plan["errors"] if row["error"]["code"] != "missing_input"]
+    assert_equal("plan errors", errors, [])
     planned_rows = [step["row"] for family in plan["families"] for step in family["steps"]]
     assert_true(planned_rows, "the plan has no steps")
     assert_equal("distinct planned rows", len(set(planned_rows)), len(planned_rows))
