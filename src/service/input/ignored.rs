@@ -2,10 +2,11 @@
 
 use super::field::{KnownField, is_one_edit_apart};
 use super::identity::Identity;
-use super::observation::{find_contradicted_flag, has_unreliable_lucky};
+use super::observation::{find_contradicted_flag, has_unreliable_lucky, read_observation};
 use super::row::Row;
 use super::schema::RowSchema;
 use crate::dataset::{Records, is_same_header};
+use crate::pokemon::Variant;
 
 const MAX_WARNING_COUNT: usize = 3;
 /// Keys that are no aliases, since they often hold base stats, a percentage or all three IVs.
@@ -15,13 +16,15 @@ const IV_SYNONYMS: [(KnownField, &[&str]); 3] = [
     (KnownField::StaminaIv, &["sta", "stam", "stamina"]),
 ];
 /// The parameters of a prediction that only the query can set.
-const QUERY_PARAMETERS: [&str; 8] = [
+const QUERY_PARAMETERS: [&str; 10] = [
     "columns",
     "echo",
     "fields",
     "include",
+    "iv_floor",
     "lang",
     "leagues",
+    "max_level",
     "sort",
     "target_level",
 ];
@@ -42,6 +45,8 @@ pub enum IgnoredInput {
     ContradictedFlag(KnownField),
     /// `text`, in `field`, is no known form, gender or variant.
     UnknownQualifier { field: KnownField, text: String },
+    /// The value of `evolves_to`, which names a variant that the result cannot be.
+    InapplicableVariant(String),
     /// `id` has the wrong type, or is too long.
     InvalidId,
     /// The other two IVs are present.
@@ -79,7 +84,17 @@ pub fn find_ignored_inputs(row: Row<'_>, identity: &Identity<'_>) -> Vec<Ignored
     inputs.extend(row.get_id().is_err().then_some(IgnoredInput::InvalidId));
     inputs.extend(find_contradicted_flag(row, identity).map(IgnoredInput::ContradictedFlag));
     inputs.extend(identity.find_ignored_qualifier());
+    inputs.extend(find_inapplicable_variant(row, identity));
     inputs
+}
+
+fn find_inapplicable_variant(row: Row<'_>, identity: &Identity<'_>) -> Option<IgnoredInput> {
+    let (variant, target) = identity.target_variant.zip(identity.evolves_to)?;
+    let is_applicable = read_observation(row, identity).is_ok_and(|it| match variant {
+        Variant::Shadow => it.shadow,
+        Variant::Purified => it.shadow || it.purified,
+    });
+    (!is_applicable).then(|| IgnoredInput::InapplicableVariant(target.text.to_owned()))
 }
 
 impl Identity<'_> {

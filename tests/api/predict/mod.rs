@@ -9,6 +9,7 @@ mod formula;
 mod game_rules;
 mod names;
 mod projection;
+mod qualifiers;
 mod regression;
 mod requests;
 mod resubmission;
