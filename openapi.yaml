@@ -1122,6 +1122,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: leagues
+        in: query
+        description: 'Comma-separated: `little`, `great`, `ultra` or `master`. Adds `leagues` to each evolution.'
+        required: false
+        schema:
+          type: string
       - name: If-None-Match
         in: header
         description: The `ETag` of a cached response.
@@ -1842,6 +1848,29 @@ components:
           description: |-
             Whether the game tables have changed the step's base stats since the training. The formula
             then predicts it without this correction.
+    Cutoffs:
+      type: object
+      description: CPs before evolving. Each is null if there is no such CP, or the league has no cap.
+      required:
+      - safe_cp
+      - max_cp
+      properties:
+        safe_cp:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The highest CP at or below which every Pokémon stays within the cap.
+          example: 512
+          minimum: 0
+        max_cp:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The highest CP at which any Pokémon stays within the cap.
+          example: 572
+          minimum: 0
     Descent:
       type: object
       description: The result and trace of a descent.
@@ -2088,6 +2117,11 @@ components:
           description: The total candy cost of those steps.
           example: 12
           minimum: 0
+        leagues:
+          type: object
+          description: The cut-offs of each requested league.
+          additionalProperties:
+            $ref: '#/components/schemas/Cutoffs'
     FileColumn:
       type: object
       required:

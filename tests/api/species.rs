@@ -95,3 +95,22 @@ fn returns_family_requirements_and_chance() {
         json!([{"type": "quest", "value": "defeat", "count": 30, "pokemon_types": ["ghost", "psychic"]}])
     );
 }
+
+#[test]
+fn returns_cutoffs_of_requested_leagues() {
+    let app = TestApp::start_default();
+    let plain = app.send_get("/species/tinkatink");
+    let response = app.send_get("/species/tinkatink?leagues=great,master");
+    assert_fields(
+        &response.assert_json(200)["evolutions"][1],
+        &json!({"species": "tinkaton", "leagues": {
+            "great": {"safe_cp": 512, "max_cp": 572},
+            "master": {"safe_cp": null, "max_cp": null},
+        }}),
+    );
+    assert_ne!(response.get_header("etag"), plain.get_header("etag"));
+    let problem = app
+        .send_get("/species/tinkatink?leagues=grand")
+        .assert_problem(422, "invalid_parameter");
+    assert_eq!(problem["field"], "leagues");
+}

@@ -11,6 +11,7 @@ mod brute_force;
 mod calibration;
 mod choices;
 mod corrections;
+mod cutoff;
 mod errors;
 mod game_master;
 mod names;

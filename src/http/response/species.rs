@@ -1,9 +1,11 @@
 //! The API types of a species and its evolutions.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::pokemon::{Condition, Evolution, GameVersion, Requirement, SpeciesId};
+use crate::pokemon::{Condition, Cutoffs, Evolution, GameVersion, League, Requirement, SpeciesId};
 use crate::problem::Locale;
 
 /// One form of one species, in the current game.
@@ -46,7 +48,7 @@ pub struct SpeciesView<'a> {
 
 impl<'a> SpeciesView<'a> {
     /// Returns `None` if the species is not in the current game.
-    pub fn new(locale: Locale<'a>, id: SpeciesId) -> Option<Self> {
+    pub fn new(locale: Locale<'a>, id: SpeciesId, leagues: &[League]) -> Option<Self> {
         let species = &locale.game[id];
         let stats = species.get_stats(GameVersion::Current)?;
         let evolutions = species.list_descendants(GameVersion::Current).iter();
@@ -62,7 +64,7 @@ impl<'a> SpeciesView<'a> {
             defense: stats.defense.into(),
             stamina: stats.stamina.into(),
             evolutions: evolutions
-                .map(|evolution| EvolutionView::new(locale, evolution, evolution.candy))
+                .map(|evolution| EvolutionView::new(locale, evolution, leagues))
                 .collect(),
         })
     }
@@ -86,6 +88,10 @@ pub struct EvolutionView<'a> {
     #[serde(flatten)]
     #[schema(inline)]
     pub conditions: EvolutionConditions<'a>,
+    /// The cut-offs of each requested league.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schema(required = false)]
+    pub leagues: BTreeMap<&'static str, Cutoffs>,
 }
 
 /// What decides an evolution, besides candy.
@@ -110,14 +116,16 @@ pub struct EvolutionConditions<'a> {
 }
 
 impl<'a> EvolutionView<'a> {
-    /// `candy` is the cost for one Pokémon, which is lower if it is purified or traded.
-    pub fn new(locale: Locale<'a>, evolution: &'a Evolution, candy: u32) -> Self {
+    fn new(locale: Locale<'a>, evolution: &'a Evolution, leagues: &[League]) -> Self {
         Self {
             species: &locale.game[evolution.to].id,
             name: locale.name_species(evolution.to),
             stage: evolution.stage,
-            candy,
+            candy: evolution.candy,
             conditions: EvolutionConditions::new(evolution),
+            leagues: (leagues.iter())
+                .map(|&it| (it.as_str(), locale.game.compute_cutoffs(evolution, it)))
+                .collect(),
         }
     }
 }

@@ -13,9 +13,10 @@ use crate::http::extract::query_values::{PageSize, select_language};
 use crate::http::extract::{Path, Query};
 use crate::http::fairness::Client;
 use crate::http::response::cache::{StaticBody, respond_with_etag, respond_with_json_etag};
+use crate::http::response::prediction::parse_list;
 use crate::http::response::species::SpeciesView;
 use crate::http::state::AppState;
-use crate::pokemon::{Game, Language, NameError, SearchMatch};
+use crate::pokemon::{Game, Language, League, NameError, SearchMatch};
 use crate::problem::{Code, Locale, Problem};
 
 const DEFAULT_SEARCH_LIMIT: usize = 20;
@@ -95,7 +96,7 @@ fn render_matches(
                  species,
                  other_language,
              }| {
-                let mut view = SpeciesView::new(Locale { game, language }, species)?;
+                let mut view = SpeciesView::new(Locale { game, language }, species, &[])?;
                 view.matched_name = other_language.map(|other| game[species].get_name(other));
                 Some(view)
             },
@@ -109,6 +110,8 @@ fn render_matches(
 pub(super) struct SpeciesQuery {
     /// The language of names, as for a search.
     lang: Option<String>,
+    /// Comma-separated: `little`, `great`, `ultra` or `master`. Adds `leagues` to each evolution.
+    leagues: Option<String>,
 }
 
 /// Get one species
@@ -124,11 +127,17 @@ pub(super) async fn get_species(
     State(state): State<Arc<AppState>>,
     Path(id): Path<String>,
     Query(query): Query<SpeciesQuery>,
+    client: Client,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let game = &*state.service.registry.get_context().game;
+    let leagues = query.leagues.unwrap_or_default();
+    let leagues = parse_list("leagues", &leagues, &League::ALL, League::as_str)?;
+    let game = state.service.registry.get_context().game.clone();
     let language = select_language(query.lang.as_deref(), &headers);
-    let locale = Locale { game, language };
+    let locale = Locale {
+        game: &game,
+        language,
+    };
     let species = game.resolve_species(&id, None, None).map_err(|error| {
         let similar = match error {
             NameError::Unknown => game.suggest_species(&id),
@@ -138,10 +147,19 @@ pub(super) async fn get_species(
             .describe_name_error("species", &id, &error, &similar)
             .with_code(Code::SpeciesNotFound)
     })?;
-    let view = SpeciesView::new(locale, species).ok_or_else(Problem::new_internal)?;
-    Ok((
-        [(VARY, ACCEPT_LANGUAGE)],
-        respond_with_json_etag(&headers, &view)?,
-    )
-        .into_response())
+    // Cut-offs enumerate every set of IVs, which is too slow for an async thread.
+    let item_count = if leagues.is_empty() { 1 } else { usize::MAX };
+    let render = move || {
+        let view = SpeciesView::new(
+            Locale {
+                game: &game,
+                language,
+            },
+            species,
+            &leagues,
+        );
+        respond_with_json_etag(&headers, &view.ok_or_else(Problem::new_internal)?)
+    };
+    let response = client.render_list(item_count, render).await?;
+    Ok(([(VARY, ACCEPT_LANGUAGE)], response).into_response())
 }
