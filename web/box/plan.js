@@ -15,11 +15,18 @@ import { getPredictionToken } from "../core/catalog.js";
 import { buildFormData } from "../core/files.js";
 import { html } from "../core/html.js";
 import { getText, joinParts, parseCount } from "../core/i18n.js";
+import { describeProblem } from "../core/problems.js";
 import { BATCH_TIMEOUT_MS, sendRequest } from "../core/request.js";
 import { getCandyJson, setCandyJson } from "../core/storage.js";
 import { memoizeLast, Task } from "../core/task.js";
 import { createNameFilter } from "./ranking.js";
-import { describeIdentity, isFileWarning, renderEstimate, renderRowTitle } from "./row.js";
+import {
+  describeIdentity,
+  getLineNumber,
+  isFileWarning,
+  renderEstimate,
+  renderRowTitle,
+} from "./row.js";
 import { boxSource } from "./state.js";
 
 /**
@@ -141,8 +148,24 @@ function renderFamily({ family, plan }) {
   return html`<div class="family">
     ${renderTextField({ label, value: text, inputMode: "numeric", placeholder: "0", errorId, onInput: setStock })}
     ${errorId && html`<p id=${errorId} class="problem">${getText("plan.invalidCandy", { max: MAX_CANDY })}</p>`}
-    ${renderTaskResult(result, () => renderFamilyPlan(family, plan))}
+    ${renderTaskResult(result, () => [renderFamilyPlan(family, plan), renderRowErrors(family)])}
   </div>`;
+}
+
+/**
+ * Lists the members that have a prediction but cannot be planned.
+ * @param {Family} family
+ */
+function renderRowErrors({ id, members }) {
+  const errors = new Map(planTask.value?.plan.errors.map(({ row, error }) => [row, error]));
+  const messages = members.flatMap((member) => {
+    const error = errors.get(member.row);
+    return error ? describeProblem({ ...error, line: getLineNumber(member) }) : [];
+  });
+  const renderMessage = (/** @type {string} */ text) => html`<span class="caution">${text}</span>`;
+  return (
+    messages.length > 0 && renderPagedList(`errors-${id}`, messages, renderMessage, STEP_PAGE_SIZE)
+  );
 }
 
 /**

@@ -400,6 +400,8 @@ export default {
   "problem.invalid_rows.swapped_columns":
     "Die Spalten für die WP davor und danach scheinen vertauscht.",
   "problem.missing_input": "{field} fehlt.",
+  "problem.missing_input.unknown_gender":
+    "Die Entwicklung hängt vom Geschlecht ab, das unbekannt ist.",
   "problem.invalid_value": "{field} hat einen unbrauchbaren Wert.",
   "problem.invalid_value.not_a_number": "{field}: „{text}“ ist keine Zahl.",
   "problem.invalid_value.ambiguous_number":
@@ -414,6 +416,8 @@ export default {
   "problem.invalid_value.conflicting_gender": "Das Geschlecht weicht von dem in „{value}“ ab.",
   "problem.invalid_value.earlier_scan":
     "Das ist ein früherer Scan eines Pokémon aus einer anderen Zeile.",
+  "problem.invalid_value.not_shadow": "Nur ein Crypto-Pokémon kann erlöst werden.",
+  "problem.invalid_value.plan_purify": "Ein Plan umfasst kein Erlösen.",
   "problem.unknown_species": "Kein Pokémon heißt „{value}“.",
   "problem.ambiguous_species": "„{value}“ kann {female} oder {male} sein.",
   "problem.unknown_form": "{name} hat keine Form „{value}“.",
@@ -421,6 +425,8 @@ export default {
   "problem.final_form.gender": "Ein {name} dieses Geschlechts entwickelt sich nicht.",
   "problem.final_form.final_in_version": "{name} entwickelte sich im Juli 2016 nicht.",
   "problem.impossible_evolution": "Dieses {name} kann sich nicht zu {evolves_to_name} entwickeln.",
+  "problem.impossible_evolution.shadow_mega":
+    "Ein Crypto-Pokémon kann keine Mega-Entwicklung durchführen.",
   "problem.impossible_clues": "Kein {name} hat mit diesen Details {cp} WP.",
   "problem.impossible_clues.cp_range": "Die WP von {name} liegen zwischen {min} und {max}.",
   "problem.impossible_clues.above_max_cp": "{name} hat höchstens {max} WP.",
@@ -496,6 +502,8 @@ export default {
     "Das sind die WP einer Entwicklung zu {evolves_to}; sie wurden so gelesen.",
   "warning.unknown_species": "Kein Pokémon heißt „{value}“, daher zählt es als eigene Gruppe.",
   "warning.event_only": "{name} entwickelt sich nur bei manchen Events zu {evolves_to_name}.",
+  "warning.possible_duplicate":
+    "Dies ist vielleicht ein zweiter Scan eines Pokémon aus einem früheren Schritt.",
   "warning.skipped_row": "{field} ist leer, daher wurde die Zeile übersprungen.",
   "warning.refused_row": "Das Modell hat für diese Zeile keine Prognose.",
   "warning.impossible_cp": "{field} ist {value}, aber es gibt keine WP unter {min}.",

@@ -379,6 +379,7 @@ export default {
   "problem.invalid_rows.sparse_column": "「{column}」は{row_count}行中{missing_count}行で空です。",
   "problem.invalid_rows.swapped_columns": "進化前と進化後のCPの列が逆のようです。",
   "problem.missing_input": "{field}がありません。",
+  "problem.missing_input.unknown_gender": "進化は性別によって決まりますが、性別が不明です。",
   "problem.invalid_value": "{field}の値は使えません。",
   "problem.invalid_value.not_a_number": "{field}：「{text}」は数値ではありません。",
   "problem.invalid_value.ambiguous_number":
@@ -391,6 +392,8 @@ export default {
   "problem.invalid_value.incompatible_with_shadow": "「シャドウ」と「{field}」は同時に選べません。",
   "problem.invalid_value.conflicting_gender": "性別が「{value}」と一致しません。",
   "problem.invalid_value.earlier_scan": "別の行にあるポケモンの、以前のスキャンです。",
+  "problem.invalid_value.not_shadow": "リトレーンできるのはシャドウポケモンだけです。",
+  "problem.invalid_value.plan_purify": "プランにリトレーンは含まれません。",
   "problem.unknown_species": "「{value}」というポケモンはいません。",
   "problem.ambiguous_species": "「{value}」は{female}か{male}のどちらかです。",
   "problem.unknown_form": "{name}に「{value}」というすがたはありません。",
@@ -398,6 +401,7 @@ export default {
   "problem.final_form.gender": "この性別の{name}は進化しません。",
   "problem.final_form.final_in_version": "2016年7月の時点では、{name}は進化しませんでした。",
   "problem.impossible_evolution": "この{name}は{evolves_to_name}に進化できません。",
+  "problem.impossible_evolution.shadow_mega": "シャドウポケモンはメガシンカできません。",
   "problem.impossible_clues": "この条件でCP {cp}になる{name}はいません。",
   "problem.impossible_clues.cp_range": "{name}のCPは{min}から{max}までです。",
   "problem.impossible_clues.above_max_cp": "{name}のCPは最大{max}です。",
@@ -466,6 +470,7 @@ export default {
   "warning.unknown_species":
     "「{value}」というポケモンはいないため、独立したグループとして扱います。",
   "warning.event_only": "{name}が{evolves_to_name}に進化できるのは、一部のイベント中だけです。",
+  "warning.possible_duplicate": "前の手順と同じポケモンを重複してスキャンした可能性があります。",
   "warning.skipped_row": "{field}が空のため、この行は使いませんでした。",
   "warning.refused_row": "このモデルはこの行を予測できません。",
   "warning.impossible_cp": "{field}が{value}ですが、CPは{min}未満になりません。",
