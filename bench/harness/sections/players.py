@@ -17,6 +17,7 @@ from .serving import GAME_PATH
 CANDY_PER_FAMILY = 500
 MAX_PLAN_ROWS = 20_000
 LEAGUES_QUERY = "leagues=great,ultra"
+LEAGUE_CASE = "One league, `include=current`"
 
 
 def run_section(context: Context) -> None:
@@ -59,8 +60,8 @@ def build_cases(server: Server, row_count: int) -> Cases:
         "Two leagues": replace(extend_case(plain, LEAGUES_QUERY, is_within_caps), max_ratio=5),
         "Two leagues, level and IVs known": extend_case(exact, LEAGUES_QUERY, is_within_caps),
         **{f"Plan, `{goal}`": build_plan_case(goal) for goal in ("strongest", "cp_gain", "count")},
-        "One league": extend_case(plain, "leagues=great", is_within_caps),
-        "Plan, `great`": replace(build_plan_case("great"), reference="One league"),
+        LEAGUE_CASE: extend_case(plain, "leagues=great&include=current", is_within_caps),
+        "Plan, `great`": replace(build_plan_case("great"), reference=LEAGUE_CASE),
     }
 
 
