@@ -57,7 +57,7 @@ fn bench_predictions(c: &mut Criterion) {
     let game = Game::load(None, load_prior()).unwrap();
     let species_count = game.list_evolving_species(GameVersion::Current).count();
     let from_cp = |cp, _| RawObservation {
-        cp,
+        cp: Some(cp),
         ..RawObservation::default()
     };
     let with_hp = |cp, hp| RawObservation {

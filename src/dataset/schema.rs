@@ -47,6 +47,8 @@ pub struct Schema {
     /// The text field that is read from whichever of its two best aliases is valid in a row.
     /// While reading, the second has the index [`Self::get_runner_up_index`].
     pub(super) contested_field: Option<usize>,
+    /// The index of a required field that a table may lack if it has all the listed ones.
+    pub substitutes: Option<(usize, Vec<usize>)>,
     pub(super) limits: ReadLimits,
     pub(super) layout: FileLayout,
 }
@@ -67,6 +69,7 @@ impl Schema {
             fields,
             columns: columns.clone(),
             rules: None,
+            substitutes: None,
             contested_field: None,
             limits,
             layout: FileLayout::default(),
@@ -253,7 +256,7 @@ impl Schema {
             return Err(ReadError::IncompatibleUnit { field, header });
         }
         let mut fields = Vec::new();
-        for (_, field) in self
+        for (index, field) in self
             .fields
             .iter()
             .enumerate()
@@ -270,7 +273,10 @@ impl Schema {
                     headers: headers.to_vec(),
                 });
             }
-            fields.extend(field.is_required.then(|| field.name.clone()));
+            let is_substituted = (self.substitutes.as_ref()).is_some_and(|(field, others)| {
+                *field == index && others.iter().all(|&it| is_present(it))
+            });
+            fields.extend((field.is_required && !is_substituted).then(|| field.name.clone()));
         }
         if fields.is_empty() {
             return Ok(());

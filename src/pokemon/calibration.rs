@@ -29,16 +29,15 @@ impl Formula<'_> {
         let candidates = game.find_candidates(version, species, observation);
         let mut matches = Vec::new();
         for evolution in game.iter_target_evolutions(version, species, target, observation) {
-            for (group, all_ivs) in candidates.filter_by_evolution(evolution).iter_by_level() {
+            let allowed = candidates.filter_by_evolution(evolution);
+            for (group, all_ivs) in allowed.iter_by_level(self.prior) {
                 let strengths = group.displayed.get_strength_range(cp_new);
-                let is_match =
-                    |ivs: &Ivs| strengths.contains(&evolution.strengths.get_strength(*ivs));
                 matches.extend(
                     all_ivs
-                        .iter()
-                        .copied()
-                        .filter(is_match)
-                        .map(|ivs| (group.level, ivs)),
+                        .filter(|&(ivs, _)| {
+                            strengths.contains(&evolution.strengths.get_strength(ivs))
+                        })
+                        .map(|(ivs, _)| (group.level, ivs)),
                 );
             }
         }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::evolution::Evolution;
 use super::ids::SpeciesId;
+use super::league::League;
 
 /// The evolution that a request asks about.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub enum Target {
     Species(SpeciesId),
     /// The choice, at any stage, with the highest expected CP.
     Strongest,
+    /// The choice with the best estimated rank, preferring those that reach the league's cap.
+    BestRank(League),
 }
 
 impl From<Option<SpeciesId>> for Target {
@@ -97,7 +100,7 @@ impl Choice {
 }
 
 /// Returns what the player can choose, in the order of `branches`. Branches that depend on chance,
-/// gender, IVs or form make up one choice.
+/// gender, IVs or form make up one choice. A Mega form is no choice.
 pub fn list_choices<B: Branch>(branches: &[B]) -> impl Iterator<Item = Choice> {
     let get_key = |branch: &B| branch.get_evolution().choice_key;
     branches
@@ -105,23 +108,31 @@ pub fn list_choices<B: Branch>(branches: &[B]) -> impl Iterator<Item = Choice> {
         .enumerate()
         .filter_map(move |(index, branch)| {
             let key = get_key(branch);
-            if branches[..index]
-                .iter()
-                .any(|earlier| get_key(earlier) == key)
+            if branch.get_evolution().mega_energy.is_some()
+                || branches[..index]
+                    .iter()
+                    .any(|earlier| get_key(earlier) == key)
             {
                 return None;
             }
-            Choice::from_predicate(branches, |evolution| evolution.choice_key == key)
+            Choice::from_predicate(branches, |it| {
+                it.choice_key == key && it.mega_energy.is_none()
+            })
         })
 }
 
 /// Returns `None` if `branches` is empty or lacks the species that `target` names. A tie for the
-/// strongest goes to the earlier branch.
+/// strongest goes to the earlier branch. Branches have no rank, so `BestRank` selects the strongest.
 pub fn select_choice<B: Branch>(branches: &[B], target: Target) -> Option<Choice> {
     match target {
         Target::EvolveButton => select_evolve_button(branches),
         Target::Species(species) => Choice::from_predicate(branches, |it| it.to == species),
-        Target::Strongest => list_choices(branches)
+        Target::Strongest | Target::BestRank(_) => list_choices(branches)
+            .filter(|choice| {
+                choice
+                    .iter_indices()
+                    .all(|index| !branches[index].get_evolution().is_current())
+            })
             .map(|choice| {
                 (
                     choice.compute_mean(|index| branches[index].get_estimate()),
@@ -129,15 +140,18 @@ pub fn select_choice<B: Branch>(branches: &[B], target: Target) -> Option<Choice
                 )
             })
             .reduce(|best, next| if next.0 > best.0 { next } else { best })
-            .map(|(_, choice)| choice),
+            .map(|(_, choice)| choice)
+            .or_else(|| select_evolve_button(branches)),
     }
 }
 
 /// Every branch of the earliest stage is open. Those without requirements are expected, or all if
-/// each has one.
+/// each has one. Stage 0 is open only if there is no other.
 fn select_evolve_button<B: Branch>(branches: &[B]) -> Option<Choice> {
-    let stage = branches.iter().map(|it| it.get_evolution().stage).min()?;
-    let mut choice = Choice::from_predicate(branches, |evolution| evolution.stage == stage)?;
+    let stages = branches.iter().map(|it| it.get_evolution().stage);
+    let stage = stages.filter(|&stage| stage > 0).min().unwrap_or(0);
+    let mut choice =
+        Choice::from_predicate(branches, |it| it.stage == stage && it.mega_energy.is_none())?;
     let is_plain = |index: usize| branches[index].get_evolution().requirements.is_empty();
     if choice.iter_indices().any(is_plain) {
         for (index, weight) in &mut choice.weights {

@@ -219,6 +219,7 @@ impl CorrectionIndex {
     }
 
     pub(super) fn find_correction(&self, evolution: &Evolution) -> Option<&PathCorrection> {
-        self.0.get(&(evolution.from, evolution.to))
+        // A Mega form has the correction of its base form.
+        self.0.get(&(evolution.from, evolution.steps.last()?.to))
     }
 }

@@ -3,16 +3,19 @@
 use super::choice::Target;
 use super::error::{Conflict, PredictionError};
 use super::evolution::{Evolution, Gender};
-use super::formula::{Ivs, MAX_IV, Stat};
+use super::formula::{Ivs, MAX_IV, MIN_CP, Stat};
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
 use super::inversion::CandidateSet;
 use super::observation::{Observation, count_stars};
+use super::predict::Formula;
 
 impl Game {
     pub(super) fn diagnose_failure(
         &self,
-        version: GameVersion,
+        Formula {
+            version, options, ..
+        }: Formula<'_>,
         species: SpeciesId,
         target: Target,
         observation: &Observation,
@@ -20,14 +23,26 @@ impl Game {
         if self[species].get_stats(version).is_none() {
             return PredictionError::NotInVersion { species };
         }
-        if let Some(error) = self.find_final_form_error(version, species, observation.gender) {
+        let optional = match target {
+            Target::Species(target) => self[species].find_optional_evolution(version, target),
+            _ => self[species].find_optional_evolution(version, species),
+        };
+        let optional = optional.filter(|it| options.includes_current || !it.is_current());
+        if optional.is_some_and(|it| it.mega_energy.is_some() && observation.remains_shadow()) {
+            return PredictionError::ShadowMega { species };
+        }
+        if optional.is_none()
+            && let Some(error) = self.find_final_form_error(version, species, observation.gender)
+        {
             return error;
         }
         let descendants = self[species].list_descendants(version);
-        let mut evolution = descendants
-            .iter()
-            .find(|it| it.allows_gender(observation.gender));
-        if let Target::Species(target) = target {
+        let mut evolution = optional.or_else(|| {
+            descendants
+                .iter()
+                .find(|it| it.allows_gender(observation.gender))
+        });
+        if let (Target::Species(target), None) = (target, optional) {
             evolution = self
                 .iter_target_evolutions(version, species, target, observation)
                 .next();
@@ -217,7 +232,7 @@ impl Game {
             .map(|it| first.compute_min_cp(it.strengths.get_strength(min_ivs)));
         let max_cps = indexes.map(|it| last.compute_max_cp(it.strengths.get_strength(max_ivs)));
         let range = min_cps.min()?..=max_cps.max()?;
-        (!range.contains(&observation.cp)).then_some(Conflict::CpOutOfRange(range))
+        (!range.contains(&observation.cp?)).then_some(Conflict::CpOutOfRange(range))
     }
 
     /// Applies the inputs one at a time, and returns the first that leaves no candidate.
@@ -230,7 +245,10 @@ impl Game {
         let mut accepted = Observation {
             best_buddy: observation.best_buddy,
             is_form_unknown: observation.is_form_unknown,
-            ..Observation::from_cp(observation.cp)
+            cp: observation.cp,
+            // Without a CP, the IVs are what the other inputs are compared with.
+            ivs: observation.cp.map_or(observation.ivs, |_| [None; 3]),
+            ..Observation::from_cp(MIN_CP)
         };
         let mut candidates = self.find_candidates(version, species, &accepted);
         for input in OptionalInput::ALL {
@@ -299,16 +317,23 @@ impl OptionalInput {
         }
         Some(match self {
             Self::Flags => Conflict::IvFloor(observation.get_min_iv()),
-            Self::Hp => Conflict::Hp(candidates.find_range(|it| Some(it.compute_hp(it.stats)))?),
-            Self::Level => Conflict::Level(candidates.find_range(|it| Some(it.level))?),
-            Self::Stardust => Conflict::Stardust(candidates.find_range(|it| {
+            Self::Hp => Conflict::Hp(
+                candidates.find_range(&game.prior, |it| Some(it.compute_hp(it.stats)))?,
+            ),
+            Self::Level => {
+                Conflict::Level(candidates.find_range(&game.prior, |it| Some(it.level))?)
+            }
+            Self::Stardust => Conflict::Stardust(candidates.find_range(&game.prior, |it| {
                 let base_cost = game.levels[it.level.to_index()].power_up?;
                 Some(observation.adjust_cost(base_cost).stardust)
             })),
-            Self::Stars => Conflict::Stars(candidates.find_range(|it| Some(count_stars(it.ivs)))?),
-            Self::Iv(stat) => {
-                Conflict::Iv(stat, candidates.find_range(|it| Some(it.ivs.get_iv(stat)))?)
+            Self::Stars => {
+                Conflict::Stars(candidates.find_range(&game.prior, |it| Some(count_stars(it.ivs)))?)
             }
+            Self::Iv(stat) => Conflict::Iv(
+                stat,
+                candidates.find_range(&game.prior, |it| Some(it.ivs.get_iv(stat)))?,
+            ),
         })
     }
 }

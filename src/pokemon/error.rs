@@ -23,6 +23,8 @@ pub enum PredictionError {
         target: SpeciesId,
         condition: Condition,
     },
+    /// The target is a Mega form, and the Pokémon remains a shadow.
+    ShadowMega { species: SpeciesId },
     NotADescendant {
         species: SpeciesId,
         target: SpeciesId,

@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::formula::{BaseStats, CpRange, Ivs, Stat, StrengthTable};
 use super::ids::SpeciesId;
 
-/// The path from a species to one of its descendants.
+/// The path from a species to one of its descendants, to itself, or to a Mega form of either.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Evolution {
     pub from: SpeciesId,
     pub to: SpeciesId,
     /// The stats of `to`, in this evolution's game version.
     pub stats: BaseStats,
-    /// The number of steps, from 1.
+    /// The number of steps: 0 for the species itself. A Mega Evolution is not a step.
     pub stage: u8,
     pub steps: Vec<EvolutionStep>,
     /// The total cost without discounts.
@@ -23,6 +23,8 @@ pub struct Evolution {
     /// The probability of this path, if the game picks a step of it at random.
     pub chance: Option<f64>,
     pub is_event_only: bool,
+    /// Set if `to` is a Mega or Primal form of the species that `steps` lead to.
+    pub mega_energy: Option<u32>,
     /// Equal for the evolutions that the player cannot choose between.
     pub(super) choice_key: u64,
     /// The strengths of `to`.
@@ -34,6 +36,11 @@ pub struct Evolution {
 }
 
 impl Evolution {
+    /// Returns whether it stands for the Pokémon as it is.
+    pub fn is_current(&self) -> bool {
+        self.from == self.to
+    }
+
     /// Returns the CP after evolving from the ratio of the strengths alone. Unlike the formula, it
     /// accepts a `cp` that no level and IVs give.
     pub fn estimate_by_ratio(&self, cp: u32) -> CpRange {

@@ -81,6 +81,14 @@ impl Ivs {
         (self.0 >> (4 * stat as u16)) as u8 & MAX_IV
     }
 
+    /// Adds `bonus` to each IV, up to [`MAX_IV`].
+    pub fn add_bonus(self, bonus: u8) -> Self {
+        match bonus {
+            0 => self,
+            _ => Self::new(Stat::ALL.map(|stat| (self.get_iv(stat) + bonus).min(MAX_IV))),
+        }
+    }
+
     pub fn get_min(self) -> u8 {
         (self.0 >> 12) as u8
     }
@@ -105,7 +113,7 @@ impl Ivs {
 }
 
 /// A level from 1 to 51, in steps of 0.5.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Level(u8);
 
 impl Level {
@@ -113,7 +121,9 @@ impl Level {
     pub const MAX: Self = Self(100);
     /// The highest level that power-ups reach.
     pub const MAX_POWER_UP: Self = Self(98);
-    pub(super) const FORTY: Self = Self(78);
+    pub const FORTY: Self = Self(78);
+    /// Purification raises a lower level to 25.
+    pub(super) const MIN_PURIFIED: Self = Self(48);
     pub(super) const COUNT: usize = Self::MAX.to_index() + 1;
 
     /// Returns `None` unless `number` is from 1 to 51 and a multiple of 0.5.

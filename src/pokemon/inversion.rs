@@ -15,11 +15,16 @@ use super::observation::{Observation, count_stars};
 use super::prior::Prior;
 use super::species::Species;
 
-/// The forms, levels and IVs that match an observation.
+const PURIFICATION_IV_BONUS: u8 = 2;
+
+/// The forms, levels and IVs that match an observation, after any purification.
 #[derive(Debug, Clone)]
 pub(super) struct CandidateSet<'g> {
-    cp: u32,
+    /// The CP of every candidate, if it is known.
+    cp: Option<u32>,
+    /// As observed, which is what the prior applies to.
     ivs: Vec<Ivs>,
+    iv_bonus: u8,
     groups: Vec<LevelGroup<'g>>,
 }
 
@@ -30,6 +35,8 @@ pub(super) struct LevelGroup<'g> {
     pub level: Level,
     /// The level at which the game displays CP and HP.
     pub displayed: &'g LevelData,
+    /// The level before purification.
+    observed_level: Level,
     stats: BaseStats,
     form: SpeciesId,
     /// A non-empty range in [`CandidateSet::ivs`].
@@ -65,6 +72,7 @@ impl Game {
         let mut candidates = CandidateSet {
             cp: observation.cp,
             ivs: Vec::new(),
+            iv_bonus: 0,
             groups: Vec::new(),
         };
         for form in self.select_forms(species, observation) {
@@ -81,6 +89,14 @@ impl Game {
         if let Some(stars) = observation.stars {
             candidates.retain_candidates(|_| move |ivs| count_stars(ivs) == stars);
         }
+        if observation.purify {
+            (candidates.cp, candidates.iv_bonus) = (None, PURIFICATION_IV_BONUS);
+            for group in &mut candidates.groups {
+                group.level = group.level.max(Level::MIN_PURIFIED);
+                group.displayed =
+                    &self.levels[group.level.to_index() + observation.count_boost_steps()];
+            }
+        }
         candidates
     }
 
@@ -95,11 +111,13 @@ impl Game {
         let Some(data) = form.get_version_data(version) else {
             return;
         };
-        let (index, cp) = (data.get_iv_index(), observation.cp);
+        let index = data.get_iv_index();
+        let get_strengths = |level: &LevelData| {
+            (observation.cp).map_or(0.0..f64::INFINITY, |cp| level.get_strength_range(cp))
+        };
         let levels = self.select_levels(version, observation);
-        let start =
-            levels.partition_point(|it| it.get_strength_range(cp).start > index.max_strength);
-        let end = levels.partition_point(|it| it.get_strength_range(cp).end > index.min_strength);
+        let start = levels.partition_point(|it| get_strengths(it).start > index.max_strength);
+        let end = levels.partition_point(|it| get_strengths(it).end > index.min_strength);
         let exact_ivs = observation.get_exact_ivs();
 
         // Collecting the buckets before filtering lets the cache misses on a cold index overlap.
@@ -112,7 +130,7 @@ impl Game {
             {
                 let bucket = match &exact_ivs {
                     Some(ivs) => slice::from_ref(ivs),
-                    None => index.select_buckets(displayed.get_strength_range(cp)),
+                    None => index.select_buckets(get_strengths(displayed)),
                 };
                 buckets.push((unboosted.level, displayed, bucket, stamina_mask));
             }
@@ -125,7 +143,7 @@ impl Game {
         );
         groups.reserve(buckets.len());
         for (level, displayed, bucket, stamina_mask) in buckets {
-            let (Range { start, end }, offset) = (displayed.get_strength_range(cp), length);
+            let (Range { start, end }, offset) = (get_strengths(displayed), length);
             // Branchless, because the results are unpredictable.
             for &candidate in bucket {
                 let strength = index.strengths.get_strength(candidate);
@@ -137,6 +155,7 @@ impl Game {
                 groups.push(LevelGroup {
                     level,
                     displayed,
+                    observed_level: level,
                     stats: data.stats,
                     form: form.index,
                     range: offset..length,
@@ -169,40 +188,46 @@ impl<'g> CandidateSet<'g> {
         self.ivs.len()
     }
 
-    pub fn iter_by_level(&self) -> impl Iterator<Item = (&LevelGroup<'g>, &[Ivs])> + Clone {
-        self.groups
-            .iter()
-            .map(|group| (group, &self.ivs[group.range.clone()]))
+    /// Yields each group with its IVs and their weights in `prior`.
+    pub fn iter_by_level(
+        &self,
+        prior: &Prior,
+    ) -> impl Iterator<Item = (&LevelGroup<'g>, impl Iterator<Item = (Ivs, u64)>)> {
+        self.groups.iter().map(move |group| {
+            let (bonus, level_weight) =
+                (self.iv_bonus, prior.get_level_weight(group.observed_level));
+            let weigh = move |ivs: &Ivs| {
+                (
+                    ivs.add_bonus(bonus),
+                    level_weight * prior.get_iv_weight(*ivs),
+                )
+            };
+            (group, self.ivs[group.range.clone()].iter().map(weigh))
+        })
     }
 
-    pub fn iter_candidates(&self) -> impl Iterator<Item = Candidate<'g>> + Clone {
-        self.iter_by_level().flat_map(
-            |(
-                &LevelGroup {
-                    level,
-                    displayed,
-                    stats,
-                    ..
-                },
-                ivs,
-            )| {
-                ivs.iter().map(move |&ivs| Candidate {
-                    level,
-                    displayed,
+    pub fn iter_candidates(&self, prior: &Prior) -> impl Iterator<Item = (Candidate<'g>, u64)> {
+        self.iter_by_level(prior).flat_map(|(group, all_ivs)| {
+            all_ivs.map(|(ivs, weight)| {
+                let candidate = Candidate {
+                    level: group.level,
+                    displayed: group.displayed,
                     ivs,
-                    stats,
-                })
-            },
-        )
+                    stats: group.stats,
+                };
+                (candidate, weight)
+            })
+        })
     }
 
     /// Returns the minimum and maximum of `get_value` over the candidates for which it is `Some`.
     pub fn find_range<T: Ord + Copy>(
         &self,
+        prior: &Prior,
         get_value: impl Fn(Candidate<'g>) -> Option<T>,
     ) -> Option<RangeInclusive<T>> {
-        self.iter_candidates()
-            .filter_map(get_value)
+        self.iter_candidates(prior)
+            .filter_map(|(candidate, _)| get_value(candidate))
             .map(|value| (value, value))
             .reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
             .map(|(low, high)| low..=high)
@@ -217,7 +242,7 @@ impl<'g> CandidateSet<'g> {
         let mut candidates = self.clone();
         candidates.retain_candidates(|group| {
             let has_form = has_form(group);
-            move |ivs| has_form && evolution.allows_ivs(ivs)
+            move |ivs| has_form && evolution.allows_ivs(ivs.add_bonus(self.iv_bonus))
         });
         Cow::Owned(candidates)
     }
@@ -225,7 +250,17 @@ impl<'g> CandidateSet<'g> {
     /// Returns `None` if no candidate allows `evolution`.
     pub fn estimate_branch(&self, evolution: &Evolution, prior: &Prior) -> Option<BranchEstimate> {
         let allowed = self.filter_by_evolution(evolution);
-        let cp = allowed.estimate_cp(evolution, prior)?;
+        let cp = match self
+            .cp
+            .filter(|_| evolution.is_current() && !allowed.is_empty())
+        {
+            Some(cp) => CpRange {
+                estimate: cp,
+                low: cp,
+                high: cp,
+            },
+            None => allowed.estimate_cp(evolution, prior)?,
+        };
         let probability = match evolution.get_highest_stat() {
             // The game picks one of the tied stats at random.
             Some(_) => {
@@ -239,8 +274,8 @@ impl<'g> CandidateSet<'g> {
     }
 
     fn sum_weights(&self, prior: &Prior, get_factor: impl Fn(Ivs) -> f64) -> f64 {
-        self.iter_candidates()
-            .map(|candidate| prior.get_weight(&candidate) as f64 * get_factor(candidate.ivs))
+        self.iter_candidates(prior)
+            .map(|(candidate, weight)| weight as f64 * get_factor(candidate.ivs))
             .sum()
     }
 
@@ -249,22 +284,14 @@ impl<'g> CandidateSet<'g> {
         let bounds = self.compute_cp_bounds(evolution);
         let mut weight_by_cp = vec![0; bounds.len()];
         let (mut low, mut high) = (u32::MAX, 0);
-        for (
-            &LevelGroup {
-                level, displayed, ..
-            },
-            all_ivs,
-        ) in self.iter_by_level()
-        {
-            let level_weight = prior.get_level_weight(level);
+        for (&LevelGroup { displayed, .. }, all_ivs) in self.iter_by_level(prior) {
             // Positive floats have the same order as their bits, which compare faster.
             let (mut min_bits, mut max_bits) = (u64::MAX, 0);
-            for &ivs in all_ivs {
+            for (ivs, weight) in all_ivs {
                 let strength = evolution.strengths.get_strength(ivs);
                 min_bits = min_bits.min(strength.to_bits());
                 max_bits = max_bits.max(strength.to_bits());
-                weight_by_cp[(displayed.compute_cp(strength) - bounds.start) as usize] +=
-                    level_weight * prior.get_iv_weight(ivs);
+                weight_by_cp[(displayed.compute_cp(strength) - bounds.start) as usize] += weight;
             }
             low = low.min(displayed.compute_min_cp(f64::from_bits(min_bits)));
             high = high.max(displayed.compute_max_cp(f64::from_bits(max_bits)));
@@ -280,13 +307,21 @@ impl<'g> CandidateSet<'g> {
 
     /// Returns a range that contains every candidate's CP after `evolution`.
     fn compute_cp_bounds(&self, evolution: &Evolution) -> Range<u32> {
+        let Some(cp) = self.cp else {
+            let strength = evolution.strengths.get_strength(Ivs::MAX);
+            let max_cps = self
+                .groups
+                .iter()
+                .map(|it| it.displayed.compute_max_cp(strength));
+            return 0..max_cps.max().unwrap_or(0) + 1;
+        };
         let (min_ratio, max_ratio) = evolution.ratio_bounds;
-        let start = if self.cp <= MIN_CP {
+        let start = if cp <= MIN_CP {
             0.0
         } else {
-            f64::from(self.cp - 1) * min_ratio - 1.0
+            f64::from(cp - 1) * min_ratio - 1.0
         };
-        let end = f64::from(self.cp + 2) * max_ratio + 1.0;
+        let end = f64::from(cp + 2) * max_ratio + 1.0;
         start as u32..(end as u32).max(MIN_CP) + 1
     }
 

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::formula::{BaseStats, Ivs, LevelData, Stat, StrengthTable};
+use super::formula::{BaseStats, Ivs, Level, LevelData, MAX_IV, Stat, StrengthTable};
 use super::ids::{GameVersion, SpeciesId};
 use super::power_up::CostRanges;
 use super::projection_range::ValueRange;
 
-/// The cached rank tables take at most 64 MiB, which holds every species in four leagues.
+/// The cached rank tables take at most 64 MiB, which holds every species in four leagues under one
+/// set of rules.
 pub(super) const MAX_CACHED_RANK_TABLES: usize = (64 << 20) / size_of::<RankTable>();
 /// The cached league entries take under 20 MB.
 pub(super) const MAX_CACHED_LEAGUE_ENTRIES: usize = 100_000;
@@ -34,6 +35,28 @@ impl League {
     }
 }
 
+/// The limits under which IVs are ranked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LeagueRules {
+    /// Power-ups stop at this level, and a match above it is not eligible.
+    pub max_level: Level,
+    /// A rank counts only the sets of IVs whose minimum is at least this.
+    pub iv_floor: u8,
+}
+
+impl LeagueRules {
+    pub const MAX_IV_FLOOR: u8 = MAX_IV;
+}
+
+impl Default for LeagueRules {
+    fn default() -> Self {
+        Self {
+            max_level: Level::MAX_POWER_UP,
+            iv_floor: 0,
+        }
+    }
+}
+
 /// The ranges over the matches whose evolved CP is within a league's cap.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LeagueEntry {
@@ -46,6 +69,18 @@ pub struct LeagueEntry {
     /// Relative to rank 1. The estimate is that of the median rank.
     pub stat_product_percent: ValueRange<f64>,
     pub cost: CostRanges,
+    /// The estimated CP is at least 90% of the cap, or there is no cap.
+    pub reaches_cap: bool,
+}
+
+impl LeagueEntry {
+    /// Lower is better: an entry that reaches the cap precedes all that do not, and `None` is last.
+    pub fn get_sort_key(entry: Option<&Self>) -> u32 {
+        let rank_count = Ivs::COUNT as u32;
+        entry.map_or(2 * rank_count + 1, |entry| {
+            entry.rank.estimate + if entry.reaches_cap { 0 } else { rank_count }
+        })
+    }
 }
 
 /// Returns attack × defense × ⌊HP⌋. The integer factors come first, so equal products tie exactly.
@@ -58,12 +93,16 @@ pub(super) fn compute_stat_product(stats: BaseStats, ivs: Ivs, level: &LevelData
         * level.multiplier.powi(2)
 }
 
-/// The level and the rank of each set of IVs of one species in one league. Its size is 12 KiB.
+/// The level and the rank of each set of IVs of one species in one league. Its size is 12.5 KiB.
 #[derive(Debug)]
 pub(super) struct RankTable {
     /// The number of levels, from level 1, at which the CP is within the cap.
     level_counts: [u8; Ivs::COUNT],
-    ranks: [u16; Ivs::COUNT],
+    /// The number of sets of IVs with a higher stat product.
+    positions: [u16; Ivs::COUNT],
+    /// One bit for each set of IVs, by descending stat product: set if it meets the floor.
+    floor_mask: [u64; Ivs::COUNT / 64],
+    /// The maximum over the sets of IVs that meet the floor.
     pub max_stat_product: f64,
 }
 
@@ -73,7 +112,8 @@ impl RankTable {
         let cap = key.league.get_cap().unwrap_or(u32::MAX);
         let mut table = Self {
             level_counts: [0; _],
-            ranks: [0; _],
+            positions: [0; _],
+            floor_mask: [0; _],
             max_stat_product: 0.0,
         };
         let (mut products, mut level_count) = (Vec::with_capacity(Ivs::COUNT), 0);
@@ -90,16 +130,21 @@ impl RankTable {
             table.level_counts[ivs.to_index()] = level_count as u8;
             let level = levels[..level_count.min(key.max_index + 1)].last();
             let product = level.map_or(0.0, |level| compute_stat_product(key.stats, ivs, level));
-            table.max_stat_product = table.max_stat_product.max(product);
+            if ivs.get_min() >= key.iv_floor {
+                table.max_stat_product = table.max_stat_product.max(product);
+            }
             // Non-negative floats have the same order as their bits.
-            products.push((Reverse(product.to_bits()), ivs.to_index()));
+            products.push((Reverse(product.to_bits()), ivs));
         }
         products.sort_unstable_by_key(|&(product, _)| product);
-        let mut rank = 1;
+        let mut position = 0;
         for ties in products.chunk_by(|a, b| a.0 == b.0) {
-            ties.iter()
-                .for_each(|&(_, index)| table.ranks[index] = rank);
-            rank += ties.len() as u16;
+            for (bit, &(_, ivs)) in (position..).zip(ties) {
+                table.positions[ivs.to_index()] = position as u16;
+                table.floor_mask[bit / 64] |=
+                    u64::from(ivs.get_min() >= key.iv_floor) << (bit % 64);
+            }
+            position += ties.len();
         }
         table
     }
@@ -109,9 +154,17 @@ impl RankTable {
         self.level_counts[ivs.to_index()].into()
     }
 
-    /// Returns 1 plus the number of sets of IVs with a higher stat product.
-    pub fn get_rank(&self, ivs: Ivs) -> u32 {
-        self.ranks[ivs.to_index()].into()
+    /// Returns the number of sets of IVs with a higher stat product, whatever the floor.
+    pub fn get_position(&self, ivs: Ivs) -> u32 {
+        self.positions[ivs.to_index()].into()
+    }
+
+    /// Returns 1 plus the number of sets of IVs that meet the floor and have a higher stat product.
+    pub fn compute_rank(&self, ivs: Ivs) -> u32 {
+        let position = self.get_position(ivs) as usize;
+        let words = self.floor_mask[..position / 64].iter().copied();
+        let last_word = self.floor_mask[position / 64] & ((1 << (position % 64)) - 1);
+        1 + words.chain([last_word]).map(u64::count_ones).sum::<u32>()
     }
 }
 
@@ -124,6 +177,7 @@ pub(super) struct RankKey {
     pub league: League,
     /// The index of the highest displayed level that power-ups can reach.
     pub max_index: usize,
+    pub iv_floor: u8,
 }
 
 /// Identifies the entry of an observation that has only a CP. That has hundreds of matches, so its
@@ -135,4 +189,5 @@ pub(super) struct LeagueKey {
     pub to: SpeciesId,
     pub cp: u32,
     pub league: League,
+    pub rules: LeagueRules,
 }

@@ -42,13 +42,15 @@ pub use game_master::{
 };
 pub use ids::{GameVersion, SpeciesId};
 pub use language::Language;
-pub use league::{League, LeagueEntry};
+pub use league::{League, LeagueEntry, LeagueRules};
 pub use names::index::Variant;
 pub use names::resolve::{NameError, ParsedName};
 pub use names::search::SearchMatch;
 pub use observation::{CP_RANGE, Observation, ObservationError, RawObservation};
 pub use power_up::CostRanges;
-pub use predict::{EvolutionPrediction, EvolutionPredictions, Formula, FormulaPrediction};
+pub use predict::{
+    EvolutionPrediction, EvolutionPredictions, Formula, FormulaOptions, FormulaPrediction,
+};
 pub use prior::{Prior, PriorWeights};
 pub use projection::{MatchSummary, PowerUp, Projector};
 pub use projection_range::ValueRange;

@@ -19,7 +19,8 @@ const LUCKY_STARDUST_FACTOR: f32 = 0.5;
 /// An unvalidated [`Observation`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct RawObservation {
-    pub cp: f64,
+    /// Optional if all three IVs are given.
+    pub cp: Option<f64>,
     pub hp: Option<f64>,
     /// The displayed cost of the next power-up.
     pub stardust: Option<f64>,
@@ -32,6 +33,8 @@ pub struct RawObservation {
     pub lucky: bool,
     pub shadow: bool,
     pub purified: bool,
+    /// The results are those after purifying. Requires `shadow`.
+    pub purify: bool,
     /// Implied by `lucky`.
     pub traded: bool,
     /// CP and HP are displayed one level higher. The level and stardust are the unboosted ones.
@@ -45,7 +48,8 @@ pub struct RawObservation {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Observation {
-    pub cp: u32,
+    /// `None` only if all three IVs are known.
+    pub cp: Option<u32>,
     pub hp: Option<u32>,
     pub stardust: Option<u32>,
     pub level_min: Level,
@@ -55,6 +59,7 @@ pub struct Observation {
     pub lucky: bool,
     pub shadow: bool,
     pub purified: bool,
+    pub purify: bool,
     pub traded: bool,
     pub best_buddy: bool,
     pub gender: Option<Gender>,
@@ -69,6 +74,10 @@ pub enum ObservationError {
         field: &'static str,
         allowed: RangeInclusive<u32>,
     },
+    /// Neither the CP nor all three IVs are given.
+    MissingCp,
+    /// `purify` is set, but `shadow` is not.
+    NotShadow,
     InvalidLevel,
     LevelsReversed {
         min: Level,
@@ -87,7 +96,7 @@ impl RawObservation {
     }
 
     /// # Errors
-    /// If a number is out of its range, or a shadow Pokémon is also lucky, purified or traded.
+    /// If a number is out of its range, the CP is required but absent, or the flags contradict each other.
     pub fn validate(&self) -> Result<Observation, ObservationError> {
         let parse_optional = |field, value: Option<f64>, allowed| {
             value
@@ -104,8 +113,11 @@ impl RawObservation {
                 .map_or(Some(default), Level::new)
                 .ok_or(ObservationError::InvalidLevel)
         };
+        if self.cp.is_none() && self.ivs.contains(&None) {
+            return Err(ObservationError::MissingCp);
+        }
         let observation = Observation {
-            cp: Self::parse_cp(self.cp)?,
+            cp: self.cp.map(Self::parse_cp).transpose()?,
             hp: parse_optional("hp", self.hp, HP_RANGE)?,
             stardust: parse_optional("stardust", self.stardust, STARDUST_RANGE)?,
             level_min: parse_level(self.level_min, Level::MIN)?,
@@ -119,6 +131,7 @@ impl RawObservation {
             lucky: self.lucky,
             shadow: self.shadow,
             purified: self.purified,
+            purify: self.purify,
             traded: self.traded || self.lucky,
             best_buddy: self.best_buddy,
             gender: self.gender,
@@ -137,6 +150,8 @@ impl RawObservation {
             })
         } else if let Some((flag, _)) = flags.into_iter().find(|flag| self.shadow && flag.1) {
             Err(ObservationError::IncompatibleWithShadow { flag })
+        } else if self.purify && !self.shadow {
+            Err(ObservationError::NotShadow)
         } else {
             Ok(observation)
         }
@@ -162,14 +177,15 @@ pub(super) fn count_stars(ivs: Ivs) -> u8 {
 }
 
 impl Observation {
-    pub fn get_cp(&self) -> u32 {
-        self.cp
+    /// Returns whether it is still a shadow Pokémon in the results.
+    pub(super) fn remains_shadow(&self) -> bool {
+        self.shadow && !self.purify
     }
 
     /// A `cp` outside [`CP_RANGE`] matches no Pokémon, or counts as 10 if it is lower.
     pub fn from_cp(cp: u32) -> Self {
         Self {
-            cp: cp.clamp(MIN_CP, CP_RANGE.end() + 1),
+            cp: Some(cp.clamp(MIN_CP, CP_RANGE.end() + 1)),
             hp: None,
             stardust: None,
             level_min: Level::MIN,
@@ -179,6 +195,7 @@ impl Observation {
             lucky: false,
             shadow: false,
             purified: false,
+            purify: false,
             traded: false,
             best_buddy: false,
             gender: None,
@@ -188,7 +205,7 @@ impl Observation {
 
     pub fn get_discounts(&self) -> CandyDiscounts {
         CandyDiscounts {
-            purified: self.purified,
+            purified: self.purified || self.purify,
             traded: self.traded,
         }
     }
@@ -212,14 +229,14 @@ impl Observation {
             traded,
             gender,
             is_form_unknown,
-            ..Self::from_cp(self.cp)
+            ..Self::from_cp(self.cp?)
         };
         match hp {
             _ if *self != indexed => None,
-            None => Some(self.cp),
+            None => self.cp,
             Some(hp) => hp
                 .checked_sub(MIN_HP)
-                .filter(|&row| self.cp == MIN_CP && row < MIN_CP),
+                .filter(|&row| self.cp == Some(MIN_CP) && row < MIN_CP),
         }
     }
 

@@ -51,6 +51,11 @@ pub(super) struct CostTables([[[OnceLock<CostTable>; 2]; 2]; 2]);
 
 impl CostTables {
     pub fn get_table(&self, levels: &[LevelData], observation: &Observation) -> &CostTable {
+        let observation = &Observation {
+            shadow: observation.remains_shadow(),
+            purified: observation.get_discounts().purified,
+            ..*observation
+        };
         let [shadow, purified, lucky] =
             [observation.shadow, observation.purified, observation.lucky].map(usize::from);
         self.0[shadow][purified][lucky].get_or_init(|| CostTable::new(levels, observation))

@@ -11,10 +11,13 @@ use super::cp_index::{BranchEstimate, CpIndexEntry};
 use super::error::PredictionError;
 use super::evolution::{Evolution, Gender};
 use super::formula::CpRange;
+use super::formula::StrengthTable;
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
+use super::league::LeagueRules;
 use super::observation::{CP_RANGE, Observation};
 use super::prior::Prior;
+use super::projection::Projector;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct EvolutionPrediction<'g> {
@@ -65,7 +68,7 @@ pub struct FormulaPrediction<'g> {
     pub coverage: Option<f64>,
     /// The expected cost.
     pub candy: f64,
-    /// Every descendant that the observation allows, ordered by stage.
+    /// Every descendant that the observation allows, ordered by stage, between any current and Mega forms.
     pub evolutions: EvolutionPredictions<'g>,
     /// The target's branches in `evolutions`.
     pub choice: Choice,
@@ -95,6 +98,14 @@ impl Choice {
     }
 }
 
+/// What a prediction lists besides the descendants, and how it ranks them.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FormulaOptions {
+    pub includes_current: bool,
+    pub includes_mega: bool,
+    pub league_rules: LeagueRules,
+}
+
 /// The formula of one game version, with a prior over levels and IVs, and any corrections.
 #[derive(Clone, Copy)]
 pub struct Formula<'g> {
@@ -102,10 +113,11 @@ pub struct Formula<'g> {
     pub prior: &'g Prior,
     pub version: GameVersion,
     pub corrections: Option<&'g CorrectionIndex>,
+    pub options: FormulaOptions,
 }
 
 impl<'g> Formula<'g> {
-    /// Predicts the CP of every descendant. An event-only one is included if `target` names it.
+    /// Predicts the CP of every descendant. An event-only one, or a Mega form, is included if `target` names it.
     ///
     /// # Errors
     /// If `species` is not in the version, cannot evolve (into `target`), or has no level and IVs
@@ -119,7 +131,7 @@ impl<'g> Formula<'g> {
         self.try_predict(species, target, observation)
             .ok_or_else(|| {
                 self.game
-                    .diagnose_failure(self.version, species, target, observation)
+                    .diagnose_failure(self, species, target, observation)
             })
     }
 
@@ -135,6 +147,9 @@ impl<'g> Formula<'g> {
             Target::Species(target) => Choice::from_predicate(&evolutions, |evolution| {
                 self.game.is_target(evolution, target, observation)
             }),
+            Target::BestRank(league) => {
+                Projector::new(self, species, observation).select_best_rank(&evolutions, league)
+            }
             _ => select_choice(&evolutions, target),
         }?;
         let coverage = (choice.iter_indices())
@@ -156,6 +171,24 @@ impl<'g> Formula<'g> {
         })
     }
 
+    /// Returns the observed CP, or else the only one that the other inputs allow.
+    pub fn find_cp(self, species: SpeciesId, observation: &Observation) -> Option<u32> {
+        observation.cp.or_else(|| {
+            let observed = Observation {
+                purify: false,
+                ..*observation
+            };
+            let candidates = self.game.find_candidates(self.version, species, &observed);
+            let cps = candidates.find_range(self.prior, |it| {
+                Some(
+                    it.displayed
+                        .compute_cp(StrengthTable::new(it.stats).get_strength(it.ivs)),
+                )
+            })?;
+            (cps.start() == cps.end()).then(|| *cps.start())
+        })
+    }
+
     fn find_correction(self, evolution: &Evolution) -> Option<&'g PathCorrection> {
         self.corrections?.find_correction(evolution)
     }
@@ -169,8 +202,9 @@ impl<'g> Formula<'g> {
             (game.select_forms(species, observation).iter())
                 .flat_map(|form| form.list_all_evolutions(version))
                 .any(|it| {
-                    game.estimate_from_cp(version, it.from, it.to, observation.cp)
-                        .is_some()
+                    (observation.cp).is_none_or(|cp| {
+                        game.estimate_from_cp(version, it.from, it.to, cp).is_some()
+                    })
                 })
         };
         self.corrections.is_some()
@@ -221,6 +255,15 @@ impl<'g> Formula<'g> {
         let index_key = observation.find_index_key();
         let candidates = LazyCell::new(|| game.find_candidates(version, species, observation));
         let requires_ratios = LazyCell::new(|| self.requires_ratios(species, observation));
+        // A ratio applies to the observed CP, which purification changes.
+        let ratio_cp = observation.cp.filter(|_| !observation.purify);
+        let FormulaOptions {
+            includes_current,
+            includes_mega,
+            ..
+        } = self.options;
+        let names_mega = matches!(target, Target::Species(to) if game[to].mega.is_some());
+        let has_optional = includes_current || includes_mega || names_mega;
         let mut predictions = EvolutionPredictions::new();
         for form in game.select_forms(species, observation) {
             let Some(data) = form.get_version_data(version) else {
@@ -228,8 +271,21 @@ impl<'g> Formula<'g> {
             };
             let row = index_key.and_then(|key| self.find_index_row(form.index, key));
             let entries = row.unwrap_or_default();
-            for (index, evolution) in data.evolutions.iter().enumerate() {
-                let is_open = !evolution.is_event_only || target == Target::Species(evolution.to);
+            let optional = if has_optional {
+                &data.optional_evolutions[..]
+            } else {
+                &[]
+            };
+            for (index, evolution) in data.evolutions.iter().chain(optional).enumerate() {
+                let is_named = target == Target::Species(evolution.to);
+                let is_open = match evolution.mega_energy {
+                    Some(_) => {
+                        !observation.remains_shadow()
+                            && (is_named || includes_mega && !evolution.is_event_only)
+                    }
+                    None if evolution.is_current() => includes_current,
+                    None => is_named || !evolution.is_event_only,
+                };
                 if !is_open || !evolution.allows_gender(observation.gender) {
                     continue;
                 }
@@ -238,17 +294,20 @@ impl<'g> Formula<'g> {
                     .get(index)
                     .map_or_else(compute, |it| it.get_or_compute(compute));
                 let correction = self.find_correction(evolution);
-                let ratio = correction.and_then(|it| it.ratio);
+                let ratio = correction
+                    .and_then(|it| it.ratio)
+                    .filter(|_| evolution.mega_energy.is_none());
                 let Some(estimate) = estimate.or_else(|| {
-                    (ratio.is_some() || *requires_ratios).then(|| BranchEstimate {
-                        cp: evolution.estimate_by_ratio(observation.cp),
+                    let cp = ratio_cp.filter(|_| ratio.is_some() || *requires_ratios)?;
+                    Some(BranchEstimate {
+                        cp: evolution.estimate_by_ratio(cp),
                         likelihood: u16::MAX,
                     })
                 }) else {
                     continue;
                 };
-                let cp = match ratio {
-                    Some(ratio) => ratio.scale_cp(observation.cp),
+                let cp = match ratio.zip(ratio_cp) {
+                    Some((ratio, cp)) => ratio.scale_cp(cp),
                     None => {
                         correction.map_or(estimate.cp, |it| it.scaling.scale_range(estimate.cp))
                     }
@@ -271,6 +330,14 @@ impl<'g> Formula<'g> {
                 });
             }
         }
+        if has_optional {
+            predictions.sort_by_key(|it| {
+                (
+                    !it.evolution.is_current(),
+                    it.evolution.mega_energy.is_some(),
+                )
+            });
+        }
         predictions
     }
 }
@@ -283,6 +350,7 @@ impl Game {
             prior: &self.prior,
             version,
             corrections: None,
+            options: FormulaOptions::default(),
         }
     }
 
@@ -299,7 +367,7 @@ impl Game {
         let observation = Observation::from_cp(cp);
         let entry = self
             .get_formula(version)
-            .find_index_row(species, observation.cp)?
+            .find_index_row(species, observation.cp?)?
             .get(index)?;
         let estimate = entry.get_or_compute(|| {
             self.find_candidates(version, species, &observation)

@@ -5,7 +5,7 @@ use std::array;
 use serde::{Deserialize, Serialize};
 
 use super::cp_index::CpIndex;
-use super::formula::{Candidate, Ivs, Level, MAX_IV};
+use super::formula::{Ivs, Level, MAX_IV};
 
 /// Weights are integers up to this value, so their sums do not depend on the order of addition.
 const MAX_WEIGHT: f64 = (1 << 20) as f64;
@@ -102,10 +102,6 @@ impl Prior {
             self.by_min_iv,
             quantize_weights(sum_weights),
         )
-    }
-
-    pub(super) fn get_weight(&self, candidate: &Candidate) -> u64 {
-        self.get_level_weight(candidate.level) * self.get_iv_weight(candidate.ivs)
     }
 
     pub(super) fn get_level_weight(&self, level: Level) -> u64 {

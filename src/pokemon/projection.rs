@@ -5,13 +5,16 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::{mem, ptr};
 
+use super::choice::{Branch, Choice, list_choices};
 use super::correction::CorrectionIndex;
 use super::evolution::Evolution;
 use super::formula::{Candidate, Ivs, Level, MAX_IV, Stat};
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
 use super::inversion::CandidateSet;
-use super::league::{League, LeagueEntry, LeagueKey, RankKey, RankTable, compute_stat_product};
+use super::league::{
+    League, LeagueEntry, LeagueKey, LeagueRules, RankKey, RankTable, compute_stat_product,
+};
 use super::observation::Observation;
 use super::power_up::{CostRanges, CostTable};
 use super::predict::Formula;
@@ -65,6 +68,7 @@ pub struct Projector<'g> {
     /// The number of half levels by which the displayed level exceeds the actual one.
     boost: usize,
     max_level: Level,
+    rules: LeagueRules,
     values: [WeightedValues; 2],
     /// The total weight of each pair of current and final level.
     transitions: Vec<(Level, Level, u64)>,
@@ -77,6 +81,7 @@ impl<'g> Projector<'g> {
             prior,
             version,
             corrections,
+            options,
         } = formula;
         Self {
             game,
@@ -92,6 +97,7 @@ impl<'g> Projector<'g> {
             costs: game.cost_tables.get_table(&game.levels, observation),
             boost: observation.count_boost_steps(),
             max_level: version.get_max_level().min(Level::MAX_POWER_UP),
+            rules: options.league_rules,
             values: Default::default(),
             transitions: Vec::new(),
         }
@@ -132,12 +138,11 @@ impl<'g> Projector<'g> {
             .matches
             .get_candidates()
             .filter_by_evolution(evolution)
-            .iter_by_level()
+            .iter_by_level(self.prior)
         {
             let displayed = &self.game.levels[level.max(group.level).to_index() + self.boost];
-            let (level_weight, mut total_weight) = (self.prior.get_level_weight(group.level), 0);
-            for &ivs in all_ivs {
-                let weight = level_weight * self.prior.get_iv_weight(ivs);
+            let mut total_weight = 0;
+            for (ivs, weight) in all_ivs {
                 self.values[0].push(displayed.compute_cp(strengths.get_strength(ivs)), weight);
                 total_weight += weight;
             }
@@ -158,18 +163,20 @@ impl<'g> Projector<'g> {
             observation,
             ..
         } = self.matches;
-        if !ptr::eq(self.prior, game.get_prior())
-            || self.corrections.is_some()
-            || observation != Observation::from_cp(observation.cp)
-        {
+        let is_default = ptr::eq(self.prior, game.get_prior()) && self.corrections.is_none();
+        let Some(cp) = observation
+            .cp
+            .filter(|&cp| is_default && observation == Observation::from_cp(cp))
+        else {
             return self.compute_league_entry(evolution, league);
-        }
+        };
         let key = LeagueKey {
             version,
             from: species,
             to: evolution.to,
-            cp: observation.cp,
+            cp,
             league,
+            rules: self.rules,
         };
         game.league_entries
             .get_or_compute(key, || self.compute_league_entry(evolution, league))
@@ -181,7 +188,8 @@ impl<'g> Projector<'g> {
         league: League,
     ) -> Option<LeagueEntry> {
         let (levels, boost) = (self.game.levels.as_slice(), self.boost);
-        let max_index = self.max_level.to_index() + boost;
+        let max_level = self.max_level.min(self.rules.max_level);
+        let max_index = max_level.to_index() + boost;
         let factor = self.get_factor(evolution);
         let strengths = evolution.strengths.scale_by(factor);
         let key = RankKey {
@@ -189,6 +197,7 @@ impl<'g> Projector<'g> {
             factor_bits: factor.to_bits(),
             league,
             max_index,
+            iv_floor: self.rules.iv_floor,
         };
         let table =
             (self.game.rank_tables).get_or_compute(key, || Arc::new(RankTable::new(levels, key)));
@@ -200,14 +209,13 @@ impl<'g> Projector<'g> {
             .matches
             .get_candidates()
             .filter_by_evolution(evolution)
-            .iter_by_level()
+            .iter_by_level(self.prior)
         {
-            let level_weight = self.prior.get_level_weight(group.level);
+            let is_within_level = group.level.min(Level::MAX_POWER_UP) <= max_level;
             let (mut first_index, mut last_index) = (usize::MAX, 0);
-            for &ivs in all_ivs {
-                let weight = level_weight * self.prior.get_iv_weight(ivs);
+            for (ivs, weight) in all_ivs {
                 total_weight += weight;
-                if table.count_levels(ivs) > group.displayed.level.to_index() {
+                if is_within_level && table.count_levels(ivs) > group.displayed.level.to_index() {
                     let index = get_displayed_index(ivs);
                     cps.push(
                         levels[index].compute_cp(strengths.get_strength(ivs)),
@@ -215,7 +223,7 @@ impl<'g> Projector<'g> {
                     );
                     // The low bits keep the IVs, for the stat product.
                     ranks.push(
-                        table.get_rank(ivs) * Ivs::COUNT as u32 + ivs.to_index() as u32,
+                        table.get_position(ivs) * Ivs::COUNT as u32 + ivs.to_index() as u32,
                         weight,
                     );
                     weight_by_level[index] += weight;
@@ -248,14 +256,36 @@ impl<'g> Projector<'g> {
             probability: eligible_weight as f64 / total_weight as f64,
             level: self.convert_levels(level),
             cp,
-            rank: ranked_ivs.map(|ivs| table.get_rank(ivs)),
+            rank: ranked_ivs.map(|ivs| table.compute_rank(ivs)),
             stat_product_percent: ValueRange {
                 low: percent.high,
                 high: percent.low,
                 ..percent
             },
             cost: self.compute_costs()?,
+            reaches_cap: league
+                .get_cap()
+                .is_none_or(|cap| cp.estimate >= cap * 9 / 10),
         })
+    }
+
+    /// Returns the choice among `branches` whose entries have the lowest expected sort key. A tie
+    /// goes to the earlier branch.
+    pub(super) fn select_best_rank(
+        &mut self,
+        branches: &[impl Branch],
+        league: League,
+    ) -> Option<Choice> {
+        let keys = Vec::from_iter(branches.iter().map(|branch| {
+            let evolution = branch.get_evolution();
+            let entry = evolution
+                .mega_energy
+                .is_none()
+                .then(|| self.project_league(evolution, league));
+            f64::from(LeagueEntry::get_sort_key(entry.flatten().as_ref()))
+        }));
+        let compute_key = |choice: &Choice| choice.compute_mean(|index| keys[index]);
+        list_choices(branches).min_by(|a, b| compute_key(a).total_cmp(&compute_key(b)))
     }
 
     fn get_factor(&self, evolution: &Evolution) -> f64 {
@@ -291,6 +321,6 @@ fn weigh_values<'g>(
     get_value: impl Fn(Candidate<'g>) -> u32,
 ) -> impl Iterator<Item = (u32, u64)> {
     candidates
-        .iter_candidates()
-        .map(move |candidate| (get_value(candidate), prior.get_weight(&candidate)))
+        .iter_candidates(prior)
+        .map(move |(candidate, weight)| (get_value(candidate), weight))
 }

@@ -86,6 +86,16 @@ impl Species {
             .map_or(&[], |data| &data.evolutions)
     }
 
+    /// Returns the path to itself or to a Mega form, if `target` is one of them.
+    pub fn find_optional_evolution(
+        &self,
+        version: GameVersion,
+        target: SpeciesId,
+    ) -> Option<&Evolution> {
+        let evolutions = &self.get_version_data(version)?.optional_evolutions;
+        evolutions.iter().find(|evolution| evolution.to == target)
+    }
+
     pub(super) fn get_version_data(&self, version: GameVersion) -> Option<&VersionData> {
         self.versions[version as usize].as_ref()
     }
@@ -97,6 +107,8 @@ pub(super) struct VersionData {
     pub stats: BaseStats,
     /// Every descendant, ordered by stage, and then the event-only ones.
     pub evolutions: Vec<Evolution>,
+    /// The species itself, and then the Mega forms of it and of its descendants.
+    pub optional_evolutions: Vec<Evolution>,
     iv_index: OnceLock<IvIndex>,
 }
 
@@ -105,6 +117,7 @@ impl VersionData {
         Self {
             stats,
             evolutions: Vec::new(),
+            optional_evolutions: Vec::new(),
             iv_index: OnceLock::new(),
         }
     }

@@ -24,6 +24,15 @@ impl From<ObservationError> for Problem {
                 message!(integer_range: "`{field}` must be an integer from {min} to {max}.",
                     field, min = allowed.start(), max = allowed.end()),
             ),
+            ObservationError::MissingCp => (
+                "cp",
+                message!(missing_cp: "`cp` is required, unless all three IVs are given."),
+            ),
+            ObservationError::NotShadow => (
+                "purify",
+                message!(not_shadow: "Only a shadow Pokémon can be purified. Set `shadow`, or omit \
+                    `purify` and any `Purified` in `evolves_to`."),
+            ),
             ObservationError::InvalidLevel => (
                 "level",
                 message!(invalid_level: "`level` must be from {min} to {max}, in steps of 0.5.",
@@ -203,6 +212,12 @@ impl<'a> Locale<'a> {
                 message!(gender: "This {name} does not evolve.", name = get_name(species))
                     .with_sentence(self.describe_condition(target, condition)),
             ),
+            PredictionError::ShadowMega { species } => (
+                Code::ImpossibleEvolution,
+                "evolves_to",
+                species,
+                message!(shadow_mega: "A shadow {name} cannot Mega Evolve. Set `purify`.", name = get_name(species)),
+            ),
             PredictionError::NotADescendant { species, target, ref descendants } => (
                 Code::ImpossibleEvolution,
                 "evolves_to",
@@ -240,8 +255,12 @@ impl<'a> Locale<'a> {
                     message!("The inputs match another game version: use `?model={would_fit}`, \
                         or a model trained on its data.", would_fit = version.get_model_id())
                 });
-                let message = message!("No {name} of CP {cp} matches in model `{model}`.",
-                        name = get_name(species), cp = observation.cp, model = version.get_model_id())
+                let (name, model) = (get_name(species), version.get_model_id());
+                let message = match observation.cp {
+                    Some(cp) => message!("No {name} of CP {cp} matches in model `{model}`.", name, cp, model),
+                    None => message!("No {name} with these IVs matches in model `{model}`.", name, model),
+                };
+                let message = message
                     .with_sentence(describe_conflict(conflict, version, observation))
                     .with_sentence(flag_hint)
                     .with_sentence(form_hint)
@@ -262,7 +281,7 @@ fn describe_conflict(
 ) -> Message {
     let field = conflict.get_field_name();
     match conflict {
-        Conflict::CpOutOfRange(range) => describe_range(field, range, Some(observation.cp)),
+        Conflict::CpOutOfRange(range) => describe_range(field, range, observation.cp),
         Conflict::CpUnreachable => message!(cp_unreachable: "No level and IVs produce that CP."),
         Conflict::IvFloor(min_iv) => {
             message!(iv_floor: "Each IV of a {field} Pokémon is at least {min}, and no such IVs \

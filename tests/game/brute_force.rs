@@ -93,7 +93,9 @@ fn matches_observation(
     } else {
         0.0
     };
-    (low..=high).contains(&(observation.cp as u32))
+    observation
+        .cp
+        .is_none_or(|cp| (low..=high).contains(&(cp as u32)))
         && observation
             .hp
             .is_none_or(|given| given == compute_hp(stats, candidate))
@@ -146,8 +148,10 @@ pub fn list_candidates(
     let stats = get_base_stats(version, species);
     let mut candidates = Vec::new();
     let spans_cp = |row: &&'static Level| {
-        (compute_cp_bounds(stats, (row, [0; 3])).0..=compute_cp_bounds(stats, (row, [15; 3])).1)
-            .contains(&(observation.cp as u32))
+        observation.cp.is_none_or(|cp| {
+            (compute_cp_bounds(stats, (row, [0; 3])).0..=compute_cp_bounds(stats, (row, [15; 3])).1)
+                .contains(&(cp as u32))
+        })
     };
     let level_count = list_levels(version).len() + 2 * usize::from(observation.best_buddy);
     for row in LEVELS.iter().take(level_count).filter(spans_cp) {
@@ -289,7 +293,7 @@ proptest! {
         let species = species_index.get(&pool).index;
         let ivs = if kind < 2 { ivs.map(|iv| 12 + iv % 4) } else { ivs };
         let mut observation = observe_candidate(get_base_stats(version, species), (level.get(list_levels(version)), ivs), given, kind);
-        observation.cp += cp_offset;
+        observation.cp = observation.cp.map(|cp| cp + cp_offset);
         assert_matches_brute_force(version, species, observation);
     }
 }
@@ -321,7 +325,7 @@ fn reads_computed_prediction_from_cp_index() {
                         version,
                         species,
                         branch.evolution.to,
-                        observation.cp,
+                        observation.cp.unwrap(),
                     );
                     assert_eq!(range, Some(branch.cp));
                 }

@@ -72,7 +72,7 @@ pub fn get_id(species: SpeciesId) -> &'static str {
 
 pub fn observe_cp(cp: u32) -> RawObservation {
     RawObservation {
-        cp: cp.into(),
+        cp: Some(cp.into()),
         ..RawObservation::default()
     }
 }

@@ -6,7 +6,9 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::config::deserialize_mapping;
-use crate::pokemon::Language;
+use crate::pokemon::{Language, LeagueRules, Level};
+use crate::problem::message::{Quoted, message};
+use crate::problem::{Code, Problem};
 use crate::regression::{Auto, Lambda};
 use crate::service::input::ColumnMapping;
 
@@ -26,6 +28,41 @@ pub fn deserialize_columns<'de, D: Deserializer<'de>>(query: D) -> Result<Column
     columns.ok_or_else(|| {
         Error::custom("expected pairs such as cp:Before,cp_new:After, or a JSON object")
     })
+}
+
+/// Parses the value of `parameter` as a level from `min` to 50. An empty value is an absent one.
+pub fn parse_level(
+    parameter: &str,
+    text: Option<&str>,
+    min: Level,
+) -> Result<Option<Level>, Problem> {
+    let max = Level::MAX_POWER_UP;
+    let parse = |text: &str| {
+        let level = text.parse().ok().and_then(Level::new);
+        level.filter(|level| (min..=max).contains(level)).ok_or_else(|| {
+            let message = message!(invalid_level: "`{parameter}` is {value}; it must be from {min} to \
+                {max}, in steps of 0.5.", parameter, value = Quoted(text), min, max);
+            Problem::new(Code::InvalidParameter, message).with_field(parameter)
+        })
+    };
+    text.filter(|text| !text.is_empty()).map(parse).transpose()
+}
+
+/// Fails unless `max_level` is from 40 to 50, and `iv_floor` from 0 to 15.
+pub fn parse_league_rules(
+    max_level: Option<&str>,
+    iv_floor: Option<&str>,
+) -> Result<LeagueRules, Problem> {
+    let mut rules = LeagueRules::default();
+    rules.max_level = parse_level("max_level", max_level, Level::FORTY)?.unwrap_or(rules.max_level);
+    if let Some(text) = iv_floor.filter(|text| !text.is_empty()) {
+        let (field, max) = ("iv_floor", LeagueRules::MAX_IV_FLOOR);
+        rules.iv_floor = text.parse().ok().filter(|&iv| iv <= max).ok_or_else(|| {
+            let message = message!(integer_range: "`{field}` must be an integer from {min} to {max}.", field, min = 0, max);
+            Problem::new(Code::InvalidParameter, message).with_field(field)
+        })?;
+    }
+    Ok(rules)
 }
 
 /// `auto`, `0.5` or `0,1,10`.

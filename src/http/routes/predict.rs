@@ -14,7 +14,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::format::{Format, Part, read_data_part};
-use crate::http::extract::query_values::{deserialize_columns, select_language};
+use crate::http::extract::query_values::{
+    deserialize_columns, parse_league_rules, parse_level, select_language,
+};
 use crate::http::extract::{
     Authorized, Query, RequestBody, read_prediction_body, select_media_type,
 };
@@ -25,8 +27,8 @@ use crate::http::response::prediction::{
 };
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
-use crate::pokemon::{League, Level, Target};
-use crate::problem::message::{Quoted, message};
+use crate::pokemon::{FormulaOptions, League, Level, Target};
+use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::input::ColumnMapping;
 use crate::service::predict::{BatchOrder, PredictOptions, PredictRequest};
@@ -41,7 +43,8 @@ pub(crate) struct PredictQuery {
     /// The language of names: de, en, es, fr, ja, ko, ru, th, zh-Hans or zh-Hant. Default: that of
     /// `Accept-Language`, or English.
     lang: Option<String>,
-    /// Sorts a batch, best first, with rejected rows last. `rank` is that in the first of `leagues`.
+    /// Sorts a batch, best first, with rejected rows last. `rank` is that in the first of `leagues`,
+    /// with the rows that reach its cap first.
     #[param(inline)]
     sort: Option<BatchOrder>,
     /// Field → header in the file: `cp:Before,species:Mon`, or a JSON object.
@@ -62,19 +65,29 @@ pub(crate) struct PredictQuery {
     fields: Option<String>,
     /// Adds `input` to each JSON row of a batch.
     echo: Option<bool>,
-    /// Comma-separated: `matches` adds the levels and IVs that match, and `hp` each evolution's HP.
+    /// Comma-separated: `matches` adds the levels and IVs that match, `hp` each evolution's HP,
+    /// `current` the Pokémon as it is, and `mega` the Mega and Primal forms.
     include: Option<String>,
     /// Adds `power_up` to each evolution: its CP at this level, from 1 to 50, and the cost.
     #[param(value_type = Option<f64>)]
     target_level: Option<String>,
     /// Comma-separated: `little`, `great`, `ultra` or `master`. Adds `leagues` to each evolution.
     leagues: Option<String>,
+    /// The level, from 40 to 50, at which league entries stop. Default: 50.
+    #[param(value_type = Option<f64>)]
+    max_level: Option<String>,
+    /// A rank counts only the sets of IVs that are all at least this, from 0 to 15. Default: 0.
+    #[param(value_type = Option<u8>)]
+    iv_floor: Option<String>,
+    /// The results of every shadow row are those after purifying.
+    purify: Option<bool>,
 }
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 enum DefaultTarget {
     Strongest,
+    BestRank,
 }
 
 impl PredictQuery {
@@ -82,29 +95,49 @@ impl PredictQuery {
     fn into_options(self, headers: &HeaderMap) -> Result<(PredictOptions, OutputOptions), Problem> {
         let [include, leagues, fields] =
             [self.include, self.leagues, self.fields].map(Option::unwrap_or_default);
-        let included = parse_list("include", &include, &["matches", "hp"], |name| name)?;
-        let target_level = self.target_level.filter(|text| !text.is_empty());
+        let included = parse_list(
+            "include",
+            &include,
+            &["matches", "hp", "current", "mega"],
+            |name| name,
+        )?;
+        let leagues = parse_list("leagues", &leagues, &League::ALL, League::as_str)?;
+        let get_first_league = |field, value| {
+            leagues.first().copied().ok_or_else(|| {
+                let message = message!(no_league: "`{parameter}={value}` requires a league, as in `leagues=great`.",
+                    parameter = field, value);
+                Problem::new(Code::InvalidParameter, message).with_field(field)
+            })
+        };
+        if matches!(self.sort, Some(BatchOrder::Rank)) {
+            get_first_league("sort", "rank")?;
+        }
         let options = PredictOptions {
             model: self.model.filter(|model| !model.is_empty()),
             columns: self.columns,
-            default_target: self
-                .evolves_to
-                .map_or_default(|DefaultTarget::Strongest| Target::Strongest),
+            default_target: match self.evolves_to {
+                None => Target::EvolveButton,
+                Some(DefaultTarget::Strongest) => Target::Strongest,
+                Some(DefaultTarget::BestRank) => {
+                    Target::BestRank(get_first_league("evolves_to", "best_rank")?)
+                }
+            },
             order: self.sort,
             includes_matches: included.contains(&"matches"),
             includes_hp: included.contains(&"hp"),
-            target_level: target_level
-                .as_deref()
-                .map(parse_target_level)
-                .transpose()?,
-            leagues: parse_list("leagues", &leagues, &League::ALL, League::as_str)?,
+            formula: FormulaOptions {
+                includes_current: included.contains(&"current"),
+                includes_mega: included.contains(&"mega"),
+                league_rules: parse_league_rules(
+                    self.max_level.as_deref(),
+                    self.iv_floor.as_deref(),
+                )?,
+            },
+            purifies: self.purify.unwrap_or_default(),
+            target_level: parse_level("target_level", self.target_level.as_deref(), Level::MIN)?,
+            leagues,
             ..PredictOptions::default()
         };
-        if matches!(options.order, Some(BatchOrder::Rank)) && options.leagues.is_empty() {
-            let message =
-                message!(no_league: "`sort=rank` requires a league, as in `leagues=great`.");
-            return Err(Problem::new(Code::InvalidParameter, message).with_field("sort"));
-        }
         let offers = [("text/csv", false), ("application/json", true)];
         let output = OutputOptions {
             language: select_language(self.lang.as_deref(), headers),
@@ -114,15 +147,6 @@ impl PredictQuery {
         };
         Ok((options, output))
     }
-}
-
-fn parse_target_level(text: &str) -> Result<Level, Problem> {
-    let level = text.parse().ok().and_then(Level::new);
-    level.filter(|&level| level <= Level::MAX_POWER_UP).ok_or_else(|| {
-        let message = message!(invalid_level: "`target_level` is {value}; it must be from {min} to \
-            {max}, in steps of 0.5.", value = Quoted(text), min = Level::MIN, max = Level::MAX_POWER_UP);
-        Problem::new(Code::InvalidParameter, message).with_field("target_level")
-    })
 }
 
 /// Predict a box

@@ -124,15 +124,28 @@ pub(super) fn read_evolutions(
         graph.list_paths(from).map(drop)
     })?;
 
+    let megas =
+        (table.species.iter()).filter_map(|it| Some((it.index, it.mega?, it.get_stats(version)?)));
+    let megas = Vec::from_iter(megas);
     for species in &mut table.species {
         if let Some(data) = &mut species.versions[version as usize] {
             let paths = graph.list_paths(species.index).map_err(|reason| {
                 source.build_error(file, None, format!("`{}`: {reason}", species.id))
             })?;
-            data.evolutions = paths
-                .iter()
-                .map(|path| graph.build_evolution(data.stats, path))
-                .collect();
+            let root = (species.index, data.stats);
+            data.optional_evolutions
+                .push(graph.build_evolution(root, &[], root));
+            for path in [Vec::new()].iter().chain(&paths) {
+                let end = path.last().map_or(root, |edge| (edge.step.to, edge.stats));
+                data.evolutions
+                    .extend((end != root).then(|| graph.build_evolution(root, path, end)));
+                for &(to, mega, stats) in megas.iter().filter(|it| it.1.base == end.0) {
+                    data.optional_evolutions.push(Evolution {
+                        mega_energy: Some(mega.energy),
+                        ..graph.build_evolution(root, path, (to, stats))
+                    });
+                }
+            }
             data.evolutions
                 .sort_by_key(|evolution| evolution.is_event_only);
         }
@@ -184,9 +197,13 @@ impl EvolutionGraph {
         (total_weight > edge.weight).then(|| edge.weight / total_weight)
     }
 
-    fn build_evolution(&self, root_stats: BaseStats, path: &[&Edge]) -> Evolution {
-        let (first, last) = (path[0], path[path.len() - 1]);
-        let strengths = StrengthTable::new(last.stats);
+    fn build_evolution(
+        &self,
+        (from, root_stats): (SpeciesId, BaseStats),
+        path: &[&Edge],
+        (to, stats): (SpeciesId, BaseStats),
+    ) -> Evolution {
+        let strengths = StrengthTable::new(stats);
         let root_strengths = StrengthTable::new(root_stats);
         let controlled: Vec<_> = path
             .iter()
@@ -197,9 +214,9 @@ impl EvolutionGraph {
             edge.requirements.iter().cloned().chain(condition)
         });
         Evolution {
-            from: first.from,
-            to: last.step.to,
-            stats: last.stats,
+            from,
+            to,
+            stats,
             stage: path.len() as u8,
             steps: path.iter().map(|edge| edge.step).collect(),
             candy: path.iter().map(|edge| edge.step.candy).sum(),
@@ -210,6 +227,7 @@ impl EvolutionGraph {
                 .filter_map(|edge| self.compute_chance(edge))
                 .reduce(|a, b| a * b),
             is_event_only: path.iter().any(|edge| edge.is_event_only),
+            mega_energy: None,
             choice_key: BuildHasherDefault::<DefaultHasher>::new().hash_one(controlled),
             ratio_bounds: strengths.compute_ratio_bounds(&root_strengths),
             typical_ratio: strengths.compute_typical_ratio(&root_strengths),

@@ -21,6 +21,8 @@ pub enum RowError {
     MissingField(String),
     /// Calcy IV's record of a Pokémon before it was powered up or evolved.
     EarlierScan,
+    /// `evolves_to` is `best_rank`, and the request has no league.
+    NoLeague,
     Name(UnresolvedName),
     Observation(ObservationError),
     Prediction(Box<PredictionError>),
@@ -72,7 +74,10 @@ impl From<UnresolvedName> for RowError {
 
 impl From<ObservationError> for RowError {
     fn from(error: ObservationError) -> Self {
-        Self::Observation(error)
+        match error {
+            ObservationError::MissingCp => KnownField::Cp.into(),
+            error => Self::Observation(error),
+        }
     }
 }
 

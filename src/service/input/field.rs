@@ -37,6 +37,7 @@ pub enum KnownField {
     Lucky,
     Shadow,
     Purified,
+    Purify,
     Traded,
     BestBuddy,
     ShadowPurified,

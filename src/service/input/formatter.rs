@@ -130,6 +130,11 @@ impl<'a> RowErrorFormatter<'a> {
                     again: Calcy IV marks it in `Ancestor?`.");
                 Problem::new(Code::InvalidValue, message).with_field(KnownField::Ancestor.as_str())
             }
+            RowError::NoLeague => {
+                let message =
+                    message!(no_league: "`best_rank` requires a league, as in `?leagues=great`.");
+                Problem::new(Code::InvalidValue, message).with_field(KnownField::EvolvesTo.as_str())
+            }
             RowError::Name(name) => self.describe_name(name),
             RowError::Observation(error @ ObservationError::OutOfRange { field, .. }) => {
                 suggest_disabling(error.clone().into(), field)

@@ -24,6 +24,7 @@ pub use self::ignored::{IgnoredInput, find_ignored_columns, find_ignored_inputs}
 pub use self::labelled::LabelledDataset;
 pub use self::observation::{
     check_cp, check_scan_is_current, list_range_inputs, read_discounts, read_observation,
+    requires_formula,
 };
 pub use self::row::Row;
 pub use self::schema::{ModelFields, RowSchema, SchemaBuilder};

@@ -22,7 +22,7 @@ pub fn read_observation(row: Row<'_>, identity: &Identity<'_>) -> Result<Observa
     if row.has_optional_inputs() {
         read_optional_inputs(row, &mut observation)?;
     }
-    observation.cp = row.get_number(KnownField::Cp)?.ok_or(KnownField::Cp)?;
+    observation.cp = row.get_number(KnownField::Cp)?;
     Ok(observation.validate()?)
 }
 
@@ -40,11 +40,22 @@ fn read_optional_inputs(row: Row<'_>, observation: &mut RawObservation) -> Resul
         lucky: read_lucky(row)?,
         shadow: shadow || observation.shadow,
         purified: purified || observation.purified,
+        purify: read_flag(row, KnownField::Purify)?,
         traded: read_flag(row, KnownField::Traded)?,
         best_buddy: read_flag(row, KnownField::BestBuddy)?,
         ..*observation
     };
     Ok(())
+}
+
+/// Returns whether the row sets `purify`, or has three IVs in place of a CP.
+pub fn requires_formula(row: Row<'_>) -> bool {
+    let has_only_ivs = || {
+        matches!(row.get_number(KnownField::Cp), Ok(None))
+            && read_ivs(row).is_ok_and(|ivs| !ivs.contains(&None))
+    };
+    row.has_optional_inputs()
+        && (!matches!(read_flag(row, KnownField::Purify), Ok(false)) || has_only_ivs())
 }
 
 /// Fails on a CP that the game cannot display.
@@ -65,7 +76,8 @@ pub fn check_scan_is_current(row: Row<'_>) -> Result<(), RowError> {
 /// Returns the row's inputs that affect the formula's range, and not just the branch or the cost.
 pub fn list_range_inputs(row: Row<'_>) -> impl Iterator<Item = KnownField> {
     use KnownField::{
-        BestBuddy, Gender, Lucky, Purified, Shadow, ShadowForm, ShadowPurified, Traded, Unique,
+        BestBuddy, Gender, Lucky, Purified, Purify, Shadow, ShadowForm, ShadowPurified, Traded,
+        Unique,
     };
     let fields = if row.has_optional_inputs() {
         KnownField::ALL
@@ -74,7 +86,7 @@ pub fn list_range_inputs(row: Row<'_>) -> impl Iterator<Item = KnownField> {
     };
     fields.iter().copied().filter(move |&field| match field {
         Gender | Purified | Traded | ShadowPurified | ShadowForm | Unique => false,
-        Lucky | Shadow | BestBuddy => !matches!(read_flag(row, field), Ok(false)),
+        Lucky | Shadow | BestBuddy | Purify => !matches!(read_flag(row, field), Ok(false)),
         _ => {
             field.is_optional_input()
                 && row

@@ -210,9 +210,18 @@ impl SchemaBuilder {
         columns: &ColumnMapping,
     ) -> RowSchema {
         let aliases = self.aliases.with_preferred(model.columns.clone());
-        self.build_schema(model.to_fields(), KnownField::ALL, |fields| {
+        let mut schema = self.build_schema(model.to_fields(), KnownField::ALL, |fields| {
             Schema::new(fields, &aliases, columns, self.prediction_limits)
-        })
+        });
+        let ivs = [
+            KnownField::AttackIv,
+            KnownField::DefenseIv,
+            KnownField::StaminaIv,
+        ]
+        .into_iter()
+        .map(|field| schema.get_index(field));
+        schema.schema.substitutes = schema.get_index(KnownField::Cp).zip(ivs.collect());
+        schema
     }
 
     /// Appends the `known_fields` that `fields` lacks. A field with a known field's name but another

@@ -141,11 +141,10 @@ impl CalibratedPredictor {
     pub fn get_formula<'a>(&'a self, game: &'a Game) -> Formula<'a> {
         let version = self.base.into();
         Formula {
-            game,
             prior: &self.prior,
-            version,
             corrections: (!self.corrections.is_empty())
                 .then(|| self.corrections.get_index(game, version)),
+            ..game.get_formula(version)
         }
     }
 }

@@ -11,7 +11,7 @@ use super::request::PredictRequest;
 use super::resolved_row::ResolvedRow;
 use super::row_predictor::RowPredictor;
 use crate::dataset::Table;
-use crate::pokemon::{Game, Target};
+use crate::pokemon::{Game, LeagueEntry, Target};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::input::{
@@ -206,9 +206,8 @@ impl<'a> Batch<'a> {
                     let mut prediction = self.visit_row(row, ResolvedRow::predict)?;
                     prediction.add_projections(&first_league, Detail::OpenBranches);
                     let entries = prediction.projections.iter().flat_map(|it| &it.leagues);
-                    let ranks =
-                        entries.filter_map(|(_, entry)| Some(entry.as_ref()?.rank.estimate));
-                    ranks.min().map(|rank| -f64::from(rank))
+                    let keys = entries.map(|(_, entry)| LeagueEntry::get_sort_key(entry.as_ref()));
+                    keys.min().map(|key| -f64::from(key))
                 }
             })
         };

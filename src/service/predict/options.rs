@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::pokemon::{League, Level, Target};
+use crate::pokemon::{FormulaOptions, League, Level, Target};
 use crate::service::input::ColumnMapping;
 use crate::service::model::DEFAULT_REFERENCE;
 
@@ -19,6 +19,9 @@ pub struct PredictOptions {
     pub order: Option<BatchOrder>,
     pub includes_matches: bool,
     pub includes_hp: bool,
+    pub formula: FormulaOptions,
+    /// Every shadow row is purified.
+    pub purifies: bool,
     pub target_level: Option<Level>,
     /// Distinct, in the order of the request.
     pub leagues: Vec<League>,
@@ -31,8 +34,13 @@ impl PredictOptions {
 
     /// Returns the name of the first query parameter that requests a projection.
     pub fn find_projection_parameter(&self) -> Option<&'static str> {
+        let includes_forms = self.formula.includes_current || self.formula.includes_mega;
         let parameters = [
-            ("include", self.includes_matches || self.includes_hp),
+            (
+                "include",
+                self.includes_matches || self.includes_hp || includes_forms,
+            ),
+            ("purify", self.purifies),
             ("target_level", self.target_level.is_some()),
             ("leagues", !self.leagues.is_empty()),
         ];

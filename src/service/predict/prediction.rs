@@ -3,7 +3,7 @@
 use super::projection::Projection;
 use crate::pokemon::{
     CandyDiscounts, Choice, CpRange, Evolution, EvolutionPredictions, Formula, GameVersion,
-    MatchSummary, Observation, SpeciesId,
+    MatchSummary, Observation, Purification, SpeciesId,
 };
 use crate::service::input::{IgnoredInput, KnownField, UnresolvedName};
 use crate::service::model::Model;
@@ -16,6 +16,8 @@ pub struct Prediction<'a> {
     pub discounts: CandyDiscounts,
     /// `None` if a regression predicted the row.
     pub(super) formula_input: Option<(Formula<'a>, Observation)>,
+    /// The cost of purifying, if the results are those after it.
+    pub purification: Option<Purification>,
     pub matches: Option<Box<MatchSummary>>,
     /// One for each of `evolutions`; empty if none is requested, or if a regression predicted the row.
     pub projections: Vec<Projection>,
@@ -37,6 +39,7 @@ impl From<Summary> for Prediction<'_> {
             choice: None,
             discounts: CandyDiscounts::default(),
             formula_input: None,
+            purification: None,
             matches: None,
             projections: Vec::new(),
             warnings: Vec::new(),

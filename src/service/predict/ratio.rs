@@ -51,8 +51,9 @@ impl<'a> ResolvedRatio<'a> {
         row: Row<'_>,
     ) -> Result<Prediction<'a>, RowError> {
         let observation = read_observation(row, identity)?;
+        let current_cp = observation.cp.ok_or(KnownField::Cp)?;
         let (cp, discounts) = (
-            self.scaling.scale_cp(observation.cp),
+            self.scaling.scale_cp(current_cp),
             observation.get_discounts(),
         );
         let branch = (self.evolution)
@@ -62,7 +63,7 @@ impl<'a> ResolvedRatio<'a> {
         let summary = Summary {
             source: Source::Regression,
             species: species.result.ok(),
-            cp: Some(observation.cp.into()),
+            cp: Some(current_cp.into()),
             evolves_to: self.evolution.map(|it| it.to),
             estimate: Estimate::Formula(cp),
             coverage: Some(self.scaling.coverage),

@@ -8,7 +8,7 @@ use super::prediction::{PredictionWarning, Source};
 use super::ratio::ResolvedRatio;
 use super::regression::ResolvedRegression;
 use super::resolved_row::{ResolvedRow, RowMethod};
-use crate::pokemon::{Formula, Game, GameVersion, Species, Target};
+use crate::pokemon::{Formula, Game, GameVersion, Species, Target, Variant};
 use crate::service::input::{
     Grouping, Identity, Row, RowError, RowSchema, check_scan_is_current, resolve_identity,
 };
@@ -16,6 +16,8 @@ use crate::service::model::{Predictor, RegressionPredictor};
 
 /// The value of `evolves_to` that selects [`Target::Strongest`].
 const STRONGEST: &str = "strongest";
+/// The value of `evolves_to` that selects [`Target::BestRank`].
+const BEST_RANK: &str = "best_rank";
 
 /// A predictor, bound to the schema of its rows.
 pub struct RowPredictor<'a> {
@@ -88,25 +90,63 @@ impl<'a> RowPredictor<'a> {
             }
             identity => identity?,
         };
-        let is_strongest = identity
-            .evolves_to
-            .take_if(|name| name.text.eq_ignore_ascii_case(STRONGEST))
-            .is_some();
-        let target = match identity.evolves_to {
-            Some(name) => name.result.ok().into(),
-            None if is_strongest => Target::Strongest,
-            None => default_target,
+        let mut take_keyword = |keyword| {
+            (identity
+                .evolves_to
+                .take_if(|name| name.text.eq_ignore_ascii_case(keyword)))
+            .is_some()
         };
-        let method = self.select_method(&identity, target, row)?;
+        let target = if take_keyword(STRONGEST) {
+            Target::Strongest
+        } else if take_keyword(BEST_RANK) {
+            Target::BestRank(*self.options.leagues.first().ok_or(RowError::NoLeague)?)
+        } else {
+            (identity.evolves_to).map_or(default_target, |name| name.result.ok().into())
+        };
+        let is_target_purified = identity.target_variant == Some(Variant::Purified);
+        let mut method = self.select_method(&identity, target, row)?;
+        let mut formula_method = match (&method, self.predictor) {
+            (RowMethod::Formula(..), _) => None,
+            _ if self.has_fallback && identity.get_species(game).is_some() => {
+                Some(self.build_fallback())
+            }
+            (_, Predictor::Calibrated(calibrated)) => {
+                Some(self.apply_options(Source::Formula, calibrated.get_formula(game)))
+            }
+            _ => None,
+        };
+        if let Some(replacement) = formula_method.take_if(|_| is_target_purified) {
+            method = replacement;
+        }
         Ok(ResolvedRow {
             identity,
             target,
             method,
+            formula_method,
+            purifies: self.options.purifies,
+            is_target_purified,
         })
     }
 
     fn requires_formula(&self) -> bool {
         self.options.find_projection_parameter().is_some()
+    }
+
+    fn apply_options(&self, source: Source, formula: Formula<'a>) -> RowMethod<'a> {
+        RowMethod::Formula(
+            source,
+            Formula {
+                options: self.options.formula,
+                ..formula
+            },
+        )
+    }
+
+    fn build_fallback(&self) -> RowMethod<'a> {
+        self.apply_options(
+            Source::Fallback,
+            self.game.get_formula(GameVersion::Current),
+        )
     }
 
     fn select_method(
@@ -118,13 +158,15 @@ impl<'a> RowPredictor<'a> {
         let game = self.game;
         let species = identity.get_species(game);
         let has_fallback = self.has_fallback && species.is_some();
-        let fallback =
-            || RowMethod::Formula(Source::Fallback, game.get_formula(GameVersion::Current));
         let select_formula = |formula: Formula<'a>| match species {
-            Some(species) if has_fallback && lacks_target(species, formula.version, target) => {
-                fallback()
+            Some(species)
+                if has_fallback
+                    && (lacks_target(species, formula.version, target)
+                        || self.lacks_optional_evolutions(species, formula.version)) =>
+            {
+                self.build_fallback()
             }
-            _ => RowMethod::Formula(Source::Formula, formula),
+            _ => self.apply_options(Source::Formula, formula),
         };
         match self.predictor {
             Predictor::Formula(version) => Ok(select_formula(game.get_formula(*version))),
@@ -134,14 +176,14 @@ impl<'a> RowPredictor<'a> {
                     .filter(|_| !self.requires_formula());
                 Ok(ratio.map_or_else(|| select_formula(formula), RowMethod::Ratio))
             }
-            Predictor::Regression(_) if self.requires_formula() => Ok(fallback()),
+            Predictor::Regression(_) if self.requires_formula() => Ok(self.build_fallback()),
             // Without a `species` column in its training rows, it is not known to cover any species.
             Predictor::Regression(regression)
                 if has_fallback
                     && species.and_then(|species| regression.is_trained_on(species))
                         != Some(true) =>
             {
-                Ok(fallback())
+                Ok(self.build_fallback())
             }
             Predictor::Regression(regression) => match self
                 .resolve_regression(regression, identity, target, row)
@@ -149,14 +191,21 @@ impl<'a> RowPredictor<'a> {
                 Ok(resolved)
                     if has_fallback && target == Target::Strongest && lacks_branches(&resolved) =>
                 {
-                    Ok(fallback())
+                    Ok(self.build_fallback())
                 }
                 Err(RowError::BranchNotInModel { .. } | RowError::SmallGroup) if has_fallback => {
-                    Ok(fallback())
+                    Ok(self.build_fallback())
                 }
                 result => Ok(RowMethod::Regression(Box::new(result?))),
             },
         }
+    }
+
+    /// Returns whether `version` lacks a current or Mega form that is requested.
+    fn lacks_optional_evolutions(&self, species: &Species, version: GameVersion) -> bool {
+        let options = self.options.formula;
+        options.includes_current && species.get_stats(version).is_none()
+            || options.includes_mega && version != GameVersion::Current
     }
 
     fn resolve_regression(
@@ -206,8 +255,11 @@ impl<'a> RowPredictor<'a> {
 fn lacks_target(species: &Species, version: GameVersion, target: Target) -> bool {
     let count_evolutions = |version| match target {
         Target::EvolveButton => species.list_evolutions(version).len().min(1),
-        Target::Species(target) => species.find_evolution(version, target).iter().len(),
-        Target::Strongest => species.list_descendants(version).len(),
+        Target::Species(target) => (species.find_evolution(version, target))
+            .or_else(|| species.find_optional_evolution(version, target))
+            .iter()
+            .len(),
+        Target::Strongest | Target::BestRank(_) => species.list_descendants(version).len(),
     };
     count_evolutions(version) < count_evolutions(GameVersion::Current)
 }

@@ -93,7 +93,7 @@ impl<'a> RowReader<'a> {
         let row = dataset.get_row(index).ok()?;
         let identity = resolve_identity(row, game).ok()?;
         let base = RawObservation {
-            cp: row.get_number(KnownField::Cp).ok()??,
+            cp: Some(row.get_number(KnownField::Cp).ok()??),
             gender: identity.gender,
             is_form_unknown: identity.is_form_unknown,
             ..RawObservation::default()
@@ -137,7 +137,7 @@ impl<'a> RowReader<'a> {
 
 impl FormulaRow {
     pub fn get_cp(&self) -> u32 {
-        self.cp_only.cp
+        self.cp_only.cp.unwrap_or_default()
     }
 
     /// Returns `None` if the formula rejects the row.
@@ -162,9 +162,11 @@ impl FormulaRow {
     }
 
     /// Returns the levels and IVs that give both CPs, if they do so for exactly one branch. The IVs
-    /// of a lucky Pokémon have a minimum, so it is no evidence of the others.
+    /// of a lucky Pokémon have a minimum, and purification changes them, so neither is evidence.
     pub fn find_evidence(&self, formula: Formula<'_>) -> Option<Evidence> {
-        let mut observations = self.iter_observations().take_while(|it| !it.lucky);
+        let mut observations = self
+            .iter_observations()
+            .take_while(|it| !it.lucky && !it.purify);
         observations.find_map(|observation| {
             let mut matches = self.list_branches(formula).iter().filter_map(|evolution| {
                 formula.find_evidence(self.species, evolution.to, observation, self.cp_new as u32)

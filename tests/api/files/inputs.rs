@@ -116,7 +116,9 @@ fn build_changing_input(field: KnownField) -> Option<(Value, Value)> {
         Field::Shadow | Field::ShadowPurified => return Some((json!(1), json!({"traded": true}))),
         Field::ShadowForm => return Some((json!(2), json!({"traded": true}))),
         Field::BestBuddy => return Some((json!(true), json!({"level": 20}))),
-        Field::Lucky | Field::Purified | Field::Traded | Field::Ancestor => json!(true),
+        Field::Lucky | Field::Purified | Field::Purify | Field::Traded | Field::Ancestor => {
+            json!(true)
+        }
         Field::Model => json!("game-2016"),
     };
     Some((value, json!({})))

@@ -15,6 +15,7 @@ use crate::dataset::{FileFormat, OutputCell};
 use crate::http::response::sink::{COLUMNS_HEADER, ResponseSink, SHEET_HEADER};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
+use crate::service::input::KnownField;
 use crate::service::predict::Detail;
 
 /// The approximate size of the text that one thread renders at a time.
@@ -27,6 +28,11 @@ const MIN_PARALLEL_CHUNKS: usize = 4;
 const COLUMN_BYTES: usize = 32;
 /// The typical size of one of the file's own cells.
 const CELL_BYTES: usize = 4;
+/// The keys whose values are objects, each with one of its flat columns.
+const OBJECT_KEYS: [(&str, &str); 2] = [
+    ("matches", "matches_count"),
+    ("purification", "purification_candy"),
+];
 
 impl PredictionWriter<'_> {
     /// Sends the results in the format of the request. A workbook gets CSV.
@@ -68,9 +74,12 @@ impl PredictionWriter<'_> {
         if !self.options.prefers_json
             && let Some(csv) = records.build_csv_writer(&headers)
         {
-            if headers.contains(&"matches") {
-                let message = message!(not_a_column: "`fields` has `matches`, which is not a CSV \
-                    column. Name its columns, such as `matches_count`.");
+            if let Some((key, example)) = OBJECT_KEYS
+                .into_iter()
+                .find(|(key, _)| headers.contains(key))
+            {
+                let message = message!(not_a_column: "`fields` has `{key}`, which is not a CSV \
+                    column. Name its columns, such as `{example}`.", key, example);
                 return Err(Problem::new(Code::InvalidParameter, message).with_field("fields"));
             }
             let mut header = String::new();
@@ -160,8 +169,15 @@ impl PredictionWriter<'_> {
             "cp_per_candy",
             "evolutions",
         ]);
+        let mut mapping = self.request.records.iter_mapping();
+        let purifies = self.request.options.purifies
+            || mapping.any(|(field, _)| field == KnownField::Purify.as_str());
         let details = (all_columns.iter())
-            .filter(|it| it.detail == Detail::OpenBranches && it.name != "matches");
+            .filter(|it| {
+                it.detail == Detail::OpenBranches
+                    && OBJECT_KEYS.iter().all(|(key, _)| it.name != *key)
+            })
+            .filter(|it| purifies || !it.name.starts_with("purification_"));
         (names.filter_map(|name| all_columns.iter().find(|it| it.name == name)))
             .chain(details)
             .collect()
@@ -173,9 +189,13 @@ fn convert_to_cell<'a>(value: ColumnValue<'a>, text: &'a mut String) -> OutputCe
     text.clear();
     match value {
         ColumnValue::Text(value) => return value.map_or(OutputCell::Empty, OutputCell::Text),
-        ColumnValue::Number(_) | ColumnValue::Float(_) | ColumnValue::Matches(_) => {
+        ColumnValue::Number(_)
+        | ColumnValue::Float(_)
+        | ColumnValue::Matches(_)
+        | ColumnValue::Purification(_) => {
             return value.to_f64().into();
         }
+        ColumnValue::Flag(flag) => text.extend(flag.map(|flag| flag.to_string())),
         ColumnValue::Evolutions(branches) => {
             for BranchView {
                 name,
@@ -183,6 +203,7 @@ fn convert_to_cell<'a>(value: ColumnValue<'a>, text: &'a mut String) -> OutputCe
                 low,
                 high,
                 candy,
+                mega_energy,
                 ..
             } in branches
             {
@@ -193,6 +214,9 @@ fn convert_to_cell<'a>(value: ColumnValue<'a>, text: &'a mut String) -> OutputCe
                     _ = write!(text, " ({low} to {high})");
                 }
                 _ = write!(text, " for {candy} candy");
+                if let Some(energy) = mega_energy {
+                    _ = write!(text, " and {energy} Mega Energy");
+                }
             }
         }
         ColumnValue::Warnings(warnings) => {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::projection::{IntegerRange, LeagueView, Matches, NumberRange};
+use super::projection::{IntegerRange, LeagueView, Matches, NumberRange, PurificationView};
 use super::view::{BranchView, PredictionView};
 use crate::http::response::number::Number;
 use crate::pokemon::League;
@@ -20,7 +20,9 @@ pub enum ColumnValue<'a> {
     Number(Option<Number>),
     /// Has a decimal point in JSON.
     Float(Option<f64>),
+    Flag(Option<bool>),
     Matches(Option<&'a Matches>),
+    Purification(Option<PurificationView>),
     Evolutions(&'a [BranchView<'a>]),
     Warnings(&'a [Warning]),
 }
@@ -79,6 +81,15 @@ impl ResponseColumn {
         if options.includes_matches {
             table.add("matches", |it| ColumnValue::Matches(it.matches.as_ref()));
         }
+        table.add("purification", |it| {
+            ColumnValue::Purification(it.purification)
+        });
+        table.add_number("purification_stardust", |it| {
+            Some(Number(it.purification?.stardust.into()))
+        });
+        table.add_number("purification_candy", |it| {
+            Some(Number(it.purification?.candy.into()))
+        });
         table.add_projections(options);
         table.add("warnings", |it| ColumnValue::Warnings(&it.warnings));
         table.columns
@@ -174,6 +185,9 @@ impl ColumnTable {
             self.add_number("eligible", move |it| {
                 Some(find_best(it, league)?.1.eligible)
             });
+            self.add("reaches_cap", move |it| {
+                ColumnValue::Flag(find_best(it, league).map(|(_, entry)| entry.reaches_cap))
+            });
             self.add_range("level", move |it| find_best(it, league)?.1.level);
             self.add_range("cp", move |it| find_best(it, league)?.1.cp);
             self.add_range("rank", move |it| find_best(it, league)?.1.rank);
@@ -193,14 +207,14 @@ fn find_target<'a>(prediction: &'a PredictionView<'a>) -> Option<&'a BranchView<
     (prediction.evolutions.iter()).find(|it| Some(it.species) == prediction.evolves_to)
 }
 
-/// Returns the species and the entry of the open branch with the best estimated rank.
+/// Returns the species and the entry of the open branch that `sort=rank` would put first.
 fn find_best<'a>(
     prediction: &'a PredictionView<'a>,
     league: League,
 ) -> Option<(&'a str, &'a LeagueView)> {
     (prediction.evolutions.iter().filter(|it| it.is_open))
         .filter_map(|it| Some((it.species, it.leagues.as_ref()?.get(league)?)))
-        .min_by_key(|(_, entry)| entry.rank.map_or(u32::MAX, |rank| rank.estimate))
+        .min_by_key(|(_, entry)| entry.sort_key)
 }
 
 impl From<IntegerRange> for [Number; 3] {

@@ -115,6 +115,14 @@ impl From<PowerUp> for PowerUpView {
     }
 }
 
+/// The cost of purifying, which no other cost includes.
+#[derive(Clone, Copy, Serialize, ToSchema)]
+#[schema(as = Purification)]
+pub struct PurificationView {
+    pub stardust: u32,
+    pub candy: u32,
+}
+
 /// An entry for each requested league.
 #[derive(Serialize, ToSchema)]
 pub struct Leagues {
@@ -147,8 +155,8 @@ impl Leagues {
     }
 }
 
-/// The evolution at the highest level, up to 50, that is within a league's cap. `rank` is 1 plus the
-/// number of the 4,096 sets of IVs with a higher stat product, attack × defense × ⌊HP⌋. Costs are of
+/// The evolution at the highest level, up to `max_level`, that is within a league's cap. `rank` is 1 plus the
+/// number of the sets of IVs, from `iv_floor` up, with a higher stat product, attack × defense × ⌊HP⌋. Costs are of
 /// the power-ups alone. The ranges cover the eligible matches, and are null if there are none.
 #[derive(Serialize, ToSchema)]
 #[schema(as = LeagueEntry)]
@@ -159,6 +167,8 @@ pub struct LeagueView {
     /// The probability that the evolved CP is within the cap.
     #[schema(value_type = f64, minimum = 0, maximum = 1)]
     pub eligible: Number,
+    /// Whether the estimated `cp` is at least 90% of the cap; always true for `master`.
+    pub reaches_cap: bool,
     #[schema(required)]
     pub level: Option<NumberRange>,
     #[schema(required)]
@@ -173,13 +183,17 @@ pub struct LeagueView {
     pub candy: Option<IntegerRange>,
     #[schema(required)]
     pub xl_candy: Option<IntegerRange>,
+    #[serde(skip)]
+    pub sort_key: u32,
 }
 
 impl LeagueView {
-    fn new(league: League, entry: Option<&LeagueEntry>) -> Self {
+    pub fn new(league: League, entry: Option<&LeagueEntry>) -> Self {
         Self {
             cap: league.get_cap(),
             eligible: Number(entry.map_or(0.0, |it| it.probability)),
+            reaches_cap: entry.map_or(league.get_cap().is_none(), |it| it.reaches_cap),
+            sort_key: LeagueEntry::get_sort_key(entry),
             level: entry.map(|it| it.level.into()),
             cp: entry.map(|it| it.cp.into()),
             rank: entry.map(|it| it.rank.into()),

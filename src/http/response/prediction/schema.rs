@@ -16,10 +16,11 @@ pub struct Pokemon {
     species: String,
     /// The form, such as `Alola`, if the name does not say it.
     form: Option<String>,
-    /// The current CP.
+    /// The current CP. Optional if all three IVs are given.
     #[schema(example = 388, minimum = 10, maximum = 10_000)]
-    cp: u32,
-    /// The branch or later stage that the top-level values refer to, or `strongest`.
+    cp: Option<u32>,
+    /// The branch or later stage that the top-level values refer to, a Mega form, `strongest` or
+    /// `best_rank`.
     evolves_to: Option<String>,
     /// Full HP.
     #[schema(minimum = 10, maximum = 1000)]
@@ -54,6 +55,8 @@ pub struct Pokemon {
     shadow: Option<bool>,
     /// Evolutions and power-ups cost less.
     purified: Option<bool>,
+    /// For a shadow Pokémon: the results are those after purifying.
+    purify: Option<bool>,
     /// A trade evolution costs no candy. `lucky` implies it.
     traded: Option<bool>,
     /// CP and HP are displayed one level higher, and so are the results; `level` and `stardust` are not.

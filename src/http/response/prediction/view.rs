@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::column::ResponseColumn;
 use super::echo::RowInput;
-use super::projection::{IntegerRange, Leagues, Matches, PowerUpView};
+use super::projection::{IntegerRange, Leagues, Matches, PowerUpView, PurificationView};
 use super::warning::describe_warning;
 use super::writer::PredictionWriter;
 use crate::http::response::number::Number;
@@ -76,7 +76,7 @@ pub struct PredictionView<'a> {
     /// The id of the ordinary form of the lowest-numbered species that shares its candy.
     #[schema(required, example = "pidgey")]
     pub family: Option<&'a str>,
-    /// The current CP.
+    /// The current CP; null if the request has IVs that allow several.
     #[schema(value_type = Option<f64>, required, example = 388)]
     pub cp: Option<Number>,
     /// The evolution that the top-level values refer to; null if several are open, or it is not known.
@@ -107,6 +107,8 @@ pub struct PredictionView<'a> {
     pub cp_per_candy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<Matches>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub purification: Option<PurificationView>,
     /// Every branch and later stage that the model can predict.
     pub evolutions: Vec<BranchView<'a>>,
     /// Conditions that make this prediction less reliable.
@@ -138,6 +140,10 @@ impl<'a> PredictionView<'a> {
             candy: summary.candy.map(Number),
             cp_per_candy: summary.compute_cp_per_candy(),
             matches: prediction.matches.as_deref().map(Matches::from),
+            purification: prediction.purification.map(|it| PurificationView {
+                stardust: it.stardust,
+                candy: it.candy,
+            }),
             evolutions: (0..prediction.evolutions.len())
                 .map(|index| BranchView::new(prediction, index, locale))
                 .collect(),
@@ -158,7 +164,7 @@ pub struct BranchView<'a> {
     /// Its name in the requested language.
     #[schema(example = "Pidgeotto")]
     pub name: &'a str,
-    /// The number of evolution steps, from 1.
+    /// The number of evolution steps; 0 for the Pokémon as it is.
     #[schema(example = 1)]
     stage: u8,
     /// The estimated CP.
@@ -176,6 +182,9 @@ pub struct BranchView<'a> {
     /// CP gained for each candy spent; null if no candy is needed.
     #[schema(required, example = 24.5)]
     cp_per_candy: Option<f64>,
+    /// For a Mega or Primal form: the cost of the first Mega Evolution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mega_energy: Option<u32>,
     #[serde(flatten)]
     #[schema(inline)]
     conditions: EvolutionConditions<'a>,
@@ -208,6 +217,7 @@ impl<'a> BranchView<'a> {
             high: cp.high.into(),
             candy,
             cp_per_candy: (prediction.summary).compute_gain_per_candy(cp.estimate, candy.into()),
+            mega_energy: evolution.mega_energy,
             conditions: EvolutionConditions::new(evolution),
             hp: projection.and_then(|it| Some(it.hp?.into())),
             power_up: projection.and_then(|it| Some(it.power_up?.into())),
