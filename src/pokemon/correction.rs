@@ -23,6 +23,8 @@ pub struct Scaling {
     pub low: f64,
     /// Multiplies the upper bound. At least `factor`.
     pub high: f64,
+    /// The lowest and highest factor that the rows allow, relative to `factor`.
+    pub spread: [f64; 2],
     /// The probability that the scaled range contains the outcome. Below 1.
     pub coverage: f64,
 }
@@ -31,6 +33,7 @@ impl Scaling {
     pub fn is_valid(self) -> bool {
         let (min, max) = FACTOR_RANGE.into_inner();
         [min, self.low, self.factor, self.high, max].is_sorted()
+            && [min, self.spread[0], 1.0, self.spread[1], max].is_sorted()
             && (0.0..1.0).contains(&self.coverage)
     }
 
@@ -43,6 +46,15 @@ impl Scaling {
             f64::from(range.estimate) * self.factor,
             (f64::from(range.high) + 1.0) * self.high,
         )
+    }
+
+    /// Returns the scaling for a range that optional inputs narrow, and that hides no error of the factor.
+    pub(super) fn include_spread(self) -> Self {
+        Self {
+            low: self.low.min(self.factor * self.spread[0]),
+            high: self.high.max(self.factor * self.spread[1]),
+            ..self
+        }
     }
 
     /// Returns the range for a scaling that multiplies the CP itself.
@@ -59,6 +71,7 @@ impl Scaling {
             factor: self.factor * next.factor,
             low: self.low * next.low,
             high: self.high * next.high,
+            spread: [0, 1].map(|side| self.spread[side] * next.spread[side]),
             coverage: self.coverage.min(next.coverage),
         }
     }
@@ -199,11 +212,17 @@ impl CorrectionIndex {
         };
         let compose_steps = |evolution: &Evolution| {
             let targets = evolution.steps.iter().map(|step| step.to);
-            let scaling = (iter::once(evolution.from)
+            let steps = iter::once(evolution.from)
                 .chain(targets.clone())
-                .zip(targets))
-            .filter_map(|(from, to)| Some(find_correction(from, to)?.scaling))
-            .reduce(Scaling::compose_with)?;
+                .zip(targets);
+            let scalings = steps.map(|(from, to)| Some(find_correction(from, to)?.scaling));
+            let mut scaling = scalings.clone().flatten().reduce(Scaling::compose_with)?;
+            // If it is the intermediate species that changed, the next step undoes the factor.
+            if scalings.last()?.is_none() {
+                let undone = scaling.divide_by(scaling.factor);
+                (scaling.low, scaling.high) =
+                    (scaling.low.min(undone.low), scaling.high.max(undone.high));
+            }
             Some(PathCorrection {
                 scaling,
                 ratio: None,

@@ -308,9 +308,10 @@ impl<'g> Formula<'g> {
                 };
                 let cp = match ratio.zip(ratio_cp) {
                     Some((ratio, cp)) => ratio.scale_cp(cp),
-                    None => {
-                        correction.map_or(estimate.cp, |it| it.scaling.scale_range(estimate.cp))
-                    }
+                    None => correction.map_or(estimate.cp, |it| match index_key {
+                        Some(_) => it.scaling.scale_range(estimate.cp),
+                        None => it.scaling.include_spread().scale_range(estimate.cp),
+                    }),
                 };
                 let likelihood = estimate.likelihood.into();
                 // Several forms can share a descendant, as those of Burmy share Mothim.

@@ -17,6 +17,7 @@ fn build_corrections(steps: &[(&str, &str, f64)]) -> Corrections {
             factor,
             low: factor * 0.98,
             high: factor * 1.02,
+            spread: [1.0; 2],
             coverage: 0.9,
         };
         Correction::new(
@@ -62,6 +63,12 @@ fn bounds_scaled_outcomes_of_every_match() {
                 (outcomes.clone().reduce(f64::min), outcomes.reduce(f64::max))
             else {
                 continue;
+            };
+            // Metapod may have changed, and not Caterpie, which leaves Butterfree's CP as it was.
+            let min = if to == find_species("butterfree") {
+                min / factor
+            } else {
+                min
             };
             let low = round_cp(min * 0.98_f64.powi(step_count));
             let high = round_cp(max * 1.02_f64.powi(step_count));

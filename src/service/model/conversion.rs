@@ -44,6 +44,7 @@ fn compute_ratio(fit: &RegressionModel, group: usize) -> Option<Scaling> {
         factor: ratios[0][0],
         low: ratios.into_iter().flatten().reduce(f64::min)?,
         high: ratios.into_iter().flatten().reduce(f64::max)?,
+        spread: [1.0; 2],
         coverage: fit.coverage().min(TARGET_COVERAGE),
     })
 }

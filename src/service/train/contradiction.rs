@@ -54,8 +54,15 @@ impl Outcome {
 pub struct Contradiction {
     pub start: usize,
     pub factor: f64,
-    /// The multipliers of `low` and `high`, including the uncertainty of `factor`.
-    pub bounds: [f64; 2],
+    pub bounds: FactorBounds,
+}
+
+/// The uncertainty of a factor, as the lowest and highest multiplier of each part of a prediction.
+#[derive(Clone, Copy, Debug)]
+pub struct FactorBounds {
+    pub range: [f64; 2],
+    /// It does not depend on the prior, so it also holds where level and IVs make the range a point.
+    pub estimate: [f64; 2],
 }
 
 /// `outcomes` must be in chronological order. After several changes, the last one decides.
@@ -123,17 +130,22 @@ pub fn estimate_factor<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Optio
     })
 }
 
-/// Widens `factor` until the ranges contain almost all `outcomes`, which accounts for its own error.
+/// Returns the multipliers with which the ranges contain almost all `outcomes`, and the interval of
+/// the factors that they allow. Both include `factor`.
 /// `outcomes` must not be empty.
-pub fn estimate_bounds(outcomes: &[Outcome], factor: f64) -> [f64; 2] {
+pub fn estimate_bounds(outcomes: &[Outcome], factor: f64) -> FactorBounds {
     let find_tail = |get_value: fn(&Outcome) -> f64| {
         let mut values = Vec::from_iter(outcomes.iter().map(get_value));
         let rank = (TAIL_FRACTION * values.len() as f64) as usize;
         *values.select_nth_unstable_by(rank, f64::total_cmp).1
     };
-    let low = find_tail(|it| it.actual / it.low).min(factor);
-    let high = (-find_tail(|it| -it.actual / it.high)).max(factor);
-    [low, high]
+    let max_allowed = find_tail(|it| it.actual / it.low);
+    let min_allowed = -find_tail(|it| -it.actual / it.high);
+    let range = [max_allowed.min(factor), min_allowed.max(factor)];
+    FactorBounds {
+        range,
+        estimate: [range[0].min(min_allowed), range[1].max(max_allowed)],
+    }
 }
 
 pub fn count_sources(outcomes: &[Outcome]) -> usize {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::contradiction::{
-    Contradiction, MIN_SOURCE_COUNT, Outcome, Source, count_sources, estimate_bounds,
+    Contradiction, FactorBounds, MIN_SOURCE_COUNT, Outcome, Source, count_sources, estimate_bounds,
     estimate_factor, find_contradiction,
 };
 use super::formula_row::RowReader;
@@ -238,13 +238,17 @@ pub(super) fn fit_plain_ratios(
         .collect()
 }
 
-fn build_scaling(factor: f64, [low, high]: [f64; 2], coverage: f64) -> Scaling {
+fn build_scaling(factor: f64, bounds: FactorBounds, coverage: f64) -> Scaling {
+    let [low, high] = bounds.range;
     let (min, max) = FACTOR_RANGE.into_inner();
     let [low, factor, high] = [low, factor, high].map(|it| it.clamp(min, max));
     Scaling {
         factor,
         low,
         high,
+        spread: bounds
+            .estimate
+            .map(|it| (it.clamp(min, max) / factor).clamp(min, max)),
         coverage,
     }
 }
@@ -288,7 +292,9 @@ fn attribute_to_step<'g>(
         }
         let Contradiction {
             factor,
-            bounds: [low, high],
+            bounds: FactorBounds {
+                range: [low, high], ..
+            },
             ..
         } = change.contradiction;
         row.outcome.estimate *= factor;

@@ -26,6 +26,9 @@ const MIN_CP_GROUP_FRACTION: f64 = 0.2;
 const MAX_INTERPOLATING_FRACTION: f64 = 0.05;
 /// Fewer groups that contradict the formula are a rebalance, which a calibrated model corrects.
 const MIN_CONTRADICTING_GROUPS: usize = 3;
+/// Within this factor of the best validation error, a calibrated model is preferred, since it alone
+/// corrects later stages, power-ups and leagues.
+const MAX_CALIBRATED_MAE_RATIO: f64 = 2.0;
 /// The number of rows of each group that are compared with the formula.
 const MAX_SAMPLE_ROWS_PER_GROUP: usize = 25;
 
@@ -69,8 +72,13 @@ pub(super) fn select_model<'a>(
         }
     }
     let missing_species = detect_missing_species(trainer, specs, &fits);
-    let calibrated_index = (fits.iter())
-        .position(|fit| fit.spec.base.is_some() && !contradicts_formula(trainer, &fit.groups));
+    let get_mae = |fit: &Fit<'_>| fit.score.validation_mae.unwrap_or(f64::INFINITY);
+    let min_mae = fits.iter().map(get_mae).fold(f64::INFINITY, f64::min);
+    let calibrated_index = fits.iter().position(|fit| {
+        fit.spec.base.is_some()
+            && (get_mae(fit) <= MAX_CALIBRATED_MAE_RATIO * min_mae
+                || !contradicts_formula(trainer, &fit.groups))
+    });
     let unreliable = match calibrated_index {
         Some(_) => Vec::new(),
         None => exclude_unreliable_fits(trainer.game, &mut fits),

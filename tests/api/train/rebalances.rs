@@ -110,6 +110,24 @@ fn lets_latest_rows_decide() {
 }
 
 #[test]
+fn corrects_several_rebalanced_species_and_their_later_stages() {
+    let (app, mut simulator) = (TestApp::start_default(), Simulator::new(7));
+    let steps = [PIDGEY, ["rattata", "raticate"], ["zubat", "golbat"]];
+    let rows = steps.map(|step| simulator.simulate_rows(step, 20, 1.2));
+    let model = train_default(&app, &format!("{HEADER}{}", rows.concat()));
+    assert_eq!(count_corrections(&model), 3);
+    // Either Pidgey changed, or Pidgeotto did and Pidgeot's CP did not.
+    for factor in [1.2, 1.0] {
+        let rows = simulator.simulate_rows(["pidgey", "pidgeot"], 100, factor);
+        assert!(measure_coverage(&app, &rows) >= 0.88, "{factor}");
+    }
+    let perfect = json!({"species": "Pidgey", "cp": 388, "level": 20, "attack_iv": 15, "defense_iv": 15, "stamina_iv": 15});
+    let prediction = app.post_prediction("", perfect).assert_json(200);
+    let range = as_f64(&prediction["low"])..=as_f64(&prediction["high"]);
+    assert!(range.contains(&(1.2 * 682.0_f64).floor()), "{prediction}");
+}
+
+#[test]
 fn keeps_three_new_rows_after_old_ones() {
     let app = TestApp::start_default();
     let old = Simulator::new(2).simulate_rows(PIDGEY, 7, 1.0);
