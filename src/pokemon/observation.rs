@@ -178,7 +178,7 @@ pub(super) fn count_stars(ivs: Ivs) -> u8 {
 
 impl Observation {
     /// Returns whether it is still a shadow Pokémon in the results.
-    pub(super) fn remains_shadow(&self) -> bool {
+    pub fn remains_shadow(&self) -> bool {
         self.shadow && !self.purify
     }
 

@@ -486,8 +486,8 @@ export default {
     "Die Spalte „{key}“ wurde nicht verwendet; {field} kommt aus „{header}“.",
   "warning.ignored_field.unknown_qualifier":
     "„{value}“ ist keine bekannte Form und wurde nicht verwendet. Ist es ein Kostüm, entwickelt sich das Pokémon vielleicht nicht.",
-  "warning.ignored_field.inapplicable_variant":
-    "Dieses Pokémon kann nicht zu „{value}“ werden, daher wurde Crypto oder Erlöst nicht verwendet.",
+  "warning.ignored_field.inapplicable_shadow":
+    "Dieses Pokémon kann nicht zu „{value}“ werden, daher wurde „Crypto“ nicht verwendet.",
   "warning.ignored_field.unreliable_lucky":
     "Die Spalte „Lucky“ wurde nicht verwendet, weil diese Version von Calcy IV sie falsch füllt.",
   "warning.outside_training_range":

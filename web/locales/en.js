@@ -460,8 +460,8 @@ export default {
     "The column “{key}” was not used; {field} is read from “{header}”.",
   "warning.ignored_field.unknown_qualifier":
     "“{value}” is not a known form, and was not used. If it is a costume, the Pokémon may not evolve.",
-  "warning.ignored_field.inapplicable_variant":
-    "This Pokémon cannot become “{value}”, so Shadow or Purified was not used.",
+  "warning.ignored_field.inapplicable_shadow":
+    "This Pokémon cannot become “{value}”, so Shadow was not used.",
   "warning.ignored_field.unreliable_lucky":
     "The Lucky column was not used, because this version of Calcy IV fills it wrongly.",
   "warning.outside_training_range":

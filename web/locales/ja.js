@@ -455,8 +455,8 @@ export default {
     "列「{key}」は使われず、{field}は「{header}」から読み取りました。",
   "warning.ignored_field.unknown_qualifier":
     "「{value}」は不明なすがたのため、使用しませんでした。コスチュームの場合は進化できないことがあります。",
-  "warning.ignored_field.inapplicable_variant":
-    "このポケモンは「{value}」になれないため、シャドウ・ライトの指定は使用しませんでした。",
+  "warning.ignored_field.inapplicable_shadow":
+    "このポケモンは「{value}」になれないため、シャドウの指定は使用しませんでした。",
   "warning.ignored_field.unreliable_lucky":
     "このバージョンのCalcy IVはLucky列を誤って出力するため、使いませんでした。",
   "warning.outside_training_range":

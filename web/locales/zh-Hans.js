@@ -434,8 +434,8 @@ export default {
   "warning.ignored_field.superseded": "未使用“{key}”列；{field}取自“{header}”。",
   "warning.ignored_field.unknown_qualifier":
     "“{value}”不是已知形态，未被使用。如果是特殊装扮，可能无法进化。",
-  "warning.ignored_field.inapplicable_variant":
-    "这只宝可梦无法成为“{value}”，因此未使用暗影或净化的标注。",
+  "warning.ignored_field.inapplicable_shadow":
+    "这只宝可梦无法成为“{value}”，因此未使用暗影的标注。",
   "warning.ignored_field.unreliable_lucky": "未使用 Lucky 列，因为此版本的 Calcy IV 会把它填错。",
   "warning.outside_training_range": "{field}超出训练数据的范围（{low} 到 {high}），结果不可靠。",
   "warning.uncertain_range": "模型的数据太少，无法给出涵盖 90% 结果的范围。",

@@ -435,8 +435,8 @@ export default {
   "warning.ignored_field.superseded": "未使用「{key}」欄；{field}取自「{header}」。",
   "warning.ignored_field.unknown_qualifier":
     "「{value}」不是已知形態，未被使用。如果是特殊裝扮，可能無法進化。",
-  "warning.ignored_field.inapplicable_variant":
-    "這隻寶可夢無法成為「{value}」，因此未使用暗影或淨化的標註。",
+  "warning.ignored_field.inapplicable_shadow":
+    "這隻寶可夢無法成為「{value}」，因此未使用暗影的標註。",
   "warning.ignored_field.unreliable_lucky": "未使用 Lucky 欄，因為此版本的 Calcy IV 會把它填錯。",
   "warning.outside_training_range": "{field}超出訓練資料的範圍（{low} 到 {high}），結果不可靠。",
   "warning.uncertain_range": "模型的資料太少，無法給出涵蓋 90% 結果的範圍。",

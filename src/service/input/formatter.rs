@@ -36,10 +36,10 @@ impl From<&IgnoredInput> for Warning {
                 message!(unknown_qualifier: "{value} was ignored, since it is not a known form. \
                     If it is a costume, the Pokémon may not evolve.", value = Quoted(text)),
             ),
-            IgnoredInput::InapplicableVariant(text) => (
+            IgnoredInput::InapplicableShadow(text) => (
                 KnownField::EvolvesTo.as_str(),
-                message!(inapplicable_variant: "The variant in {value} was ignored, since this Pokémon cannot \
-                    evolve into it. Check `shadow` and `purify`.", value = Quoted(text)),
+                message!(inapplicable_shadow: "`Shadow` in {value} was ignored, since the result is not a \
+                    shadow Pokémon. Check `shadow` and `purify`.", value = Quoted(text)),
             ),
             IgnoredInput::InvalidId => (
                 KnownField::Id.as_str(),

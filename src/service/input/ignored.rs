@@ -6,7 +6,7 @@ use super::observation::{find_contradicted_flag, has_unreliable_lucky, read_obse
 use super::row::Row;
 use super::schema::RowSchema;
 use crate::dataset::{Records, is_same_header};
-use crate::pokemon::Variant;
+use crate::pokemon::{Observation, Variant};
 
 const MAX_WARNING_COUNT: usize = 3;
 /// Keys that are no aliases, since they often hold base stats, a percentage or all three IVs.
@@ -45,8 +45,8 @@ pub enum IgnoredInput {
     ContradictedFlag(KnownField),
     /// `text`, in `field`, is no known form, gender or variant.
     UnknownQualifier { field: KnownField, text: String },
-    /// The value of `evolves_to`, which names a variant that the result cannot be.
-    InapplicableVariant(String),
+    /// The value of `evolves_to`, which names a shadow Pokémon although the result is not one.
+    InapplicableShadow(String),
     /// `id` has the wrong type, or is too long.
     InvalidId,
     /// The other two IVs are present.
@@ -66,8 +66,12 @@ pub fn find_ignored_columns(records: &Records, schema: &RowSchema) -> Vec<Ignore
     })
 }
 
-/// Checks one row, and its keys if it is JSON.
-pub fn find_ignored_inputs(row: Row<'_>, identity: &Identity<'_>) -> Vec<IgnoredInput> {
+/// Checks one row, and its keys if it is JSON. `observation` is the formula's input, if it predicted.
+pub fn find_ignored_inputs(
+    row: Row<'_>,
+    identity: &Identity<'_>,
+    observation: Option<Observation>,
+) -> Vec<IgnoredInput> {
     let mut keys = row.record.iter_unmatched_keys().peekable();
     let mut inputs = match keys.peek() {
         Some(_) => find_ignored_keys(keys, row.schema, |index| {
@@ -84,17 +88,20 @@ pub fn find_ignored_inputs(row: Row<'_>, identity: &Identity<'_>) -> Vec<Ignored
     inputs.extend(row.get_id().is_err().then_some(IgnoredInput::InvalidId));
     inputs.extend(find_contradicted_flag(row, identity).map(IgnoredInput::ContradictedFlag));
     inputs.extend(identity.find_ignored_qualifier());
-    inputs.extend(find_inapplicable_variant(row, identity));
+    inputs.extend(find_inapplicable_shadow(row, identity, observation));
     inputs
 }
 
-fn find_inapplicable_variant(row: Row<'_>, identity: &Identity<'_>) -> Option<IgnoredInput> {
-    let (variant, target) = identity.target_variant.zip(identity.evolves_to)?;
-    let is_applicable = read_observation(row, identity).is_ok_and(|it| match variant {
-        Variant::Shadow => it.shadow,
-        Variant::Purified => it.shadow || it.purified,
-    });
-    (!is_applicable).then(|| IgnoredInput::InapplicableVariant(target.text.to_owned()))
+fn find_inapplicable_shadow(
+    row: Row<'_>,
+    identity: &Identity<'_>,
+    observation: Option<Observation>,
+) -> Option<IgnoredInput> {
+    let target =
+        (identity.evolves_to).filter(|_| identity.target_variant == Some(Variant::Shadow))?;
+    let observation = observation.or_else(|| read_observation(row, identity).ok());
+    let is_shadow = observation.is_some_and(|it| it.remains_shadow());
+    (!is_shadow).then(|| IgnoredInput::InapplicableShadow(target.text.to_owned()))
 }
 
 impl Identity<'_> {

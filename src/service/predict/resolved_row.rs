@@ -70,7 +70,8 @@ impl<'a> ResolvedRow<'a> {
         if (prediction.summary.coverage).is_some_and(|it| it < TARGET_COVERAGE) {
             prediction.warnings.push(PredictionWarning::UncertainRange);
         }
-        let ignored_inputs = find_ignored_inputs(row, &self.identity).into_iter();
+        let observation = prediction.formula_input.as_ref().map(|input| input.1);
+        let ignored_inputs = find_ignored_inputs(row, &self.identity, observation).into_iter();
         (prediction.warnings).extend(ignored_inputs.map(PredictionWarning::IgnoredInput));
         Ok(prediction)
     }

@@ -5,11 +5,10 @@ use serde_json::json;
 use crate::harness::*;
 
 #[test]
-fn warns_of_variant_that_evolution_cannot_have() {
+fn warns_of_shadow_target_if_result_is_not_shadow() {
     let app = TestApp::start_default();
     for (species, evolves_to, warning_count) in [
         ("Machop", "Shadow Machamp", 1),
-        ("Machop", "Purified Machamp", 1),
         ("Purified Machop", "Shadow Machamp", 1),
         ("Shadow Machop", "Shadow Machamp", 0),
         ("Shadow Machop", "Purified Machamp", 0),
@@ -24,10 +23,26 @@ fn warns_of_variant_that_evolution_cannot_have() {
             assert_eq!(warning["field"], "evolves_to");
             assert_fields(
                 &warning["params"],
-                &json!({"reason": "inapplicable_variant", "value": evolves_to}),
+                &json!({"reason": "inapplicable_shadow", "value": evolves_to}),
             );
         }
     }
+}
+
+#[test]
+fn rejects_or_warns_of_target_that_contradicts_purification() {
+    let app = TestApp::start_default();
+    let request = json!({"species": "Machop", "cp": 279, "evolves_to": "Purified Machamp"});
+    let problem = app
+        .post_prediction("", request)
+        .assert_problem(422, "invalid_value");
+    assert_eq!(problem["params"]["reason"], "not_shadow");
+    let request = json!({"species": "Shadow Machop", "cp": 279, "evolves_to": "Shadow Machamp"});
+    let prediction = app.post_prediction("purify=true", request).assert_json(200);
+    assert_eq!(
+        get_warning(&prediction, "ignored_field")["params"]["reason"],
+        "inapplicable_shadow"
+    );
 }
 
 #[test]
