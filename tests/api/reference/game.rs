@@ -230,3 +230,38 @@ fn matches_requirements_and_costs_of_all_514_evolutions() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs EVOCP_TEST_REFERENCE"]
+fn ranks_unevolved_pokemon_as_poke_genie_does() {
+    let export = read_reference("scans/poke-genie-export.csv");
+    let predictions = TestApp::start_default()
+        .predict_rows("include=current&leagues=little,great,ultra", &export);
+    assert_eq!(predictions.len(), 1857);
+    let (mut comparable_count, mut equal_count) = (0, 0);
+    for (row, prediction) in parse_csv(&export).iter().zip(&predictions) {
+        assert_eq!(prediction.get("error"), None, "{row}");
+        let current = &prediction["evolutions"][0];
+        assert_eq!(current["stage"], 0, "{prediction}");
+        for (league, suffix) in [("little", "L"), ("great", "G"), ("ultra", "U")] {
+            let get_cell = |header: &str| &row[format!("{header} ({suffix})")];
+            // `Sha/Pur` 2 marks a rank after purifying.
+            let is_comparable = row["Atk IV"] != ""
+                && *get_cell("Name") == row["Name"]
+                && *get_cell("Form") == row["Form"]
+                && get_cell("Sha/Pur") != "2";
+            if is_comparable {
+                let rank = current["leagues"][league]["rank"]["estimate"].as_f64();
+                comparable_count += 1;
+                if rank == Some(as_f64(get_cell("Rank #"))) {
+                    equal_count += 1;
+                } else {
+                    println!("{league}: {row} {current}");
+                }
+            }
+        }
+    }
+    println!("{equal_count} of {comparable_count} ranks are equal");
+    assert!(comparable_count >= 500);
+    assert!(equal_count * 1000 >= comparable_count * 995);
+}
