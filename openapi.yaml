@@ -702,7 +702,7 @@ paths:
       summary: Plan which Pokémon to evolve with a stock of candy
       description: |-
         Selects, in each family, at most one evolution for each Pokémon. Branches that the player cannot
-        choose between count as one, at their expected CP.
+        choose between count as one, at their expected CP. A league goal also plans power-ups.
       operationId: create_plan
       parameters:
       - name: model
@@ -735,6 +735,21 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: max_level
+        in: query
+        description: 'For a league goal: the highest level to power up to, as for `/predict`.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: iv_floor
+        in: query
+        description: 'For a league goal: the lowest IV that a rank counts, as for `/predict`.'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
       requestBody:
         content:
           application/json:
@@ -790,7 +805,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: Sorts a batch, best first, with rejected rows last. `rank` is that in the first of `leagues`.
+        description: |-
+          Sorts a batch, best first, with rejected rows last. `rank` is that in the first of `leagues`,
+          with the rows that reach its cap first.
         required: false
         schema:
           type: string
@@ -825,6 +842,7 @@ paths:
           type: string
           enum:
           - strongest
+          - best_rank
       - name: echo
         in: query
         description: Adds `input` to each JSON row of a batch.
@@ -833,7 +851,9 @@ paths:
           type: boolean
       - name: include
         in: query
-        description: 'Comma-separated: `matches` adds the levels and IVs that match, and `hp` each evolution''s HP.'
+        description: |-
+          Comma-separated: `matches` adds the levels and IVs that match, `hp` each evolution's HP,
+          `current` the Pokémon as it is, and `mega` the Mega and Primal forms.
         required: false
         schema:
           type: string
@@ -850,6 +870,27 @@ paths:
         required: false
         schema:
           type: string
+      - name: max_level
+        in: query
+        description: 'The level, from 40 to 50, at which league entries stop. Default: 50.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: iv_floor
+        in: query
+        description: 'A rank counts only the sets of IVs that are all at least this, from 0 to 15. Default: 0.'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: purify
+        in: query
+        description: The results of every shadow row are those after purifying.
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           application/json:
@@ -909,7 +950,9 @@ paths:
           type: string
       - name: sort
         in: query
-        description: Sorts a batch, best first, with rejected rows last. `rank` is that in the first of `leagues`.
+        description: |-
+          Sorts a batch, best first, with rejected rows last. `rank` is that in the first of `leagues`,
+          with the rows that reach its cap first.
         required: false
         schema:
           type: string
@@ -944,6 +987,7 @@ paths:
           type: string
           enum:
           - strongest
+          - best_rank
       - name: fields
         in: query
         description: |-
@@ -960,7 +1004,9 @@ paths:
           type: boolean
       - name: include
         in: query
-        description: 'Comma-separated: `matches` adds the levels and IVs that match, and `hp` each evolution''s HP.'
+        description: |-
+          Comma-separated: `matches` adds the levels and IVs that match, `hp` each evolution's HP,
+          `current` the Pokémon as it is, and `mega` the Mega and Primal forms.
         required: false
         schema:
           type: string
@@ -977,6 +1023,27 @@ paths:
         required: false
         schema:
           type: string
+      - name: max_level
+        in: query
+        description: 'The level, from 40 to 50, at which league entries stop. Default: 50.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: iv_floor
+        in: query
+        description: 'A rank counts only the sets of IVs that are all at least this, from 0 to 15. Default: 0.'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: purify
+        in: query
+        description: The results of every shadow row are those after purifying.
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           application/json:
@@ -1556,7 +1623,7 @@ components:
         cp:
           type: number
           format: double
-          description: The current CP.
+          description: The current CP; null if the request has IVs that allow several.
           example: 388
         evolves_to:
           type: string
@@ -1601,6 +1668,8 @@ components:
           example: 24.5
         matches:
           $ref: '#/components/schemas/Matches'
+        purification:
+          $ref: '#/components/schemas/Purification'
         evolutions:
           type: array
           items:
@@ -2033,7 +2102,7 @@ components:
         stage:
           type: integer
           format: int32
-          description: The number of evolution steps, from 1.
+          description: The number of evolution steps; 0 for the Pokémon as it is.
           example: 1
           minimum: 0
         predicted_cp:
@@ -2067,6 +2136,11 @@ components:
           format: double
           description: CP gained for each candy spent; null if no candy is needed.
           example: 24.5
+        mega_energy:
+          type: integer
+          format: int32
+          description: 'For a Mega or Primal form: the cost of the first Mega Evolution.'
+          minimum: 0
         hp:
           $ref: '#/components/schemas/IntegerRange'
         power_up:
@@ -2243,13 +2317,15 @@ components:
         cp:
           type: integer
           format: int32
-          description: The current CP.
+          description: The current CP. Optional if all three IVs are given.
           example: 388
           maximum: 10000
           minimum: 10
         evolves_to:
           type: string
-          description: The branch or later stage that the top-level values refer to, or `strongest`.
+          description: |-
+            The branch or later stage that the top-level values refer to, a Mega form, `strongest` or
+            `best_rank`.
         hp:
           type: integer
           format: int32
@@ -2278,12 +2354,13 @@ components:
     LeagueEntry:
       type: object
       description: |-
-        The evolution at the highest level, up to 50, that is within a league's cap. `rank` is 1 plus the
-        number of the 4,096 sets of IVs with a higher stat product, attack × defense × ⌊HP⌋. Costs are of
+        The evolution at the highest level, up to `max_level`, that is within a league's cap. `rank` is 1 plus the
+        number of the sets of IVs, from `iv_floor` up, with a higher stat product, attack × defense × ⌊HP⌋. Costs are of
         the power-ups alone. The ranges cover the eligible matches, and are null if there are none.
       required:
       - cap
       - eligible
+      - reaches_cap
       - level
       - cp
       - rank
@@ -2306,6 +2383,9 @@ components:
           description: The probability that the evolved CP is within the cap.
           maximum: 1
           minimum: 0
+        reaches_cap:
+          type: boolean
+          description: Whether the estimated `cp` is at least 90% of the cap; always true for `master`.
         level:
           oneOf:
           - $ref: '#/components/schemas/NumberRange'
@@ -2704,7 +2784,7 @@ components:
           contentMediaType: text/csv
         plan:
           type: string
-          description: A JSON object with `candy` and `goal`.
+          description: A JSON object with the keys of the JSON request, except `box`.
           example: '{"candy": {"pidgey": 70}}'
     MultipartPreview:
       type: object
@@ -2767,6 +2847,7 @@ components:
       required:
       - model
       - goal
+      - stardust_left
       - errors
       - families
       properties:
@@ -2779,16 +2860,23 @@ components:
         sheet:
           type: string
           description: 'For a workbook: the sheet that was read.'
+        stardust_left:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The stardust after the steps; null if the request sets no limit.
+          minimum: 0
         errors:
           type: array
           items:
             $ref: '#/components/schemas/PlanRowError'
-          description: The rows that have no prediction, such as final forms. They affect no other row.
+          description: The rows of `families`, or of no known species, that cannot be planned. They affect no other.
         families:
           type: array
           items:
             $ref: '#/components/schemas/PlanFamily'
-          description: The families in the box or in `candy`, in Pokédex order.
+          description: The families in `candy`, or those in the box if it names none, in Pokédex order.
     PlanFamily:
       type: object
       description: The plan for the species that share one kind of candy.
@@ -2797,6 +2885,8 @@ components:
       - name
       - candy
       - candy_left
+      - xl_candy_left
+      - search
       - steps
       - next
       properties:
@@ -2819,6 +2909,17 @@ components:
           format: int64
           description: The stock after the steps. Each evolution stage returns one candy after it is paid for.
           example: 10
+        xl_candy_left:
+          type: integer
+          format: int32
+          description: The XL candy after the steps.
+          minimum: 0
+        search:
+          type:
+          - string
+          - 'null'
+          description: Text for the game's search box that finds the steps' Pokémon; null if there are no steps.
+          example: 16&cp388
         steps:
           type: array
           items:
@@ -2830,11 +2931,17 @@ components:
           - type: 'null'
     PlanGoal:
       type: string
-      description: What a plan maximises in each family.
+      description: |-
+        What a plan maximises: `strongest`, `cp_gain` and `count` in each family. A league evolves and
+        powers up the best-ranked Pokémon that reach its cap, one for each resulting species.
       examples:
       - strongest
       - cp_gain
       - count
+      - little
+      - great
+      - ultra
+      - master
     PlanNextStep:
       type: object
       description: The cheapest step of a Pokémon that the plan leaves as it is; null if there is none.
@@ -2878,6 +2985,25 @@ components:
           description: The current CP.
           example: 388
           minimum: 0
+        level:
+          type: number
+          format: double
+          description: Absent unless the row states it.
+        attack_iv:
+          type: integer
+          format: int32
+          description: Absent unless the row states it.
+          minimum: 0
+        defense_iv:
+          type: integer
+          format: int32
+          description: Absent unless the row states it.
+          minimum: 0
+        stamina_iv:
+          type: integer
+          format: int32
+          description: Absent unless the row states it.
+          minimum: 0
         evolves_to:
           type:
           - string
@@ -2923,6 +3049,9 @@ components:
           format: int64
           description: The price of all stages.
           example: 62
+        league:
+          $ref: '#/components/schemas/LeagueEntry'
+          description: 'Under a league goal: the result in that league, and the cost of the power-ups.'
         requirements:
           type: array
           items:
@@ -2932,7 +3061,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
-          description: Those of the row's prediction. Absent if there are none.
+          description: Those of the row's prediction, and `possible_duplicate`. Absent if there are none.
         candy_needed:
           type: integer
           format: int64
@@ -2940,7 +3069,7 @@ components:
           example: 2
     PlanRequest:
       type: object
-      description: A box, the candy to spend on it, and the goal.
+      description: A box, the budget to spend on it, and the goal.
       required:
       - box
       properties:
@@ -2953,7 +3082,9 @@ components:
           type:
           - object
           - 'null'
-          description: The name of any member of a family → its candy, up to 100,000. Other families have none.
+          description: |-
+            The name of any member of a family → its candy, up to 100,000. If it names any family,
+            only those are planned.
           additionalProperties:
             type: integer
             format: int32
@@ -2962,6 +3093,37 @@ components:
             pidgey: 70
         goal:
           $ref: '#/components/schemas/PlanGoal'
+        stardust:
+          type: integer
+          format: int32
+          description: 'For a league goal: the stardust that all families share. Default: no limit.'
+          minimum: 0
+        xl_candy:
+          type:
+          - object
+          - 'null'
+          description: 'For a league goal: XL candy by family, as `candy`. Default: none.'
+          additionalProperties:
+            type: integer
+            format: int32
+            minimum: 0
+        exclude:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            minimum: 0
+          description: The 1-based numbers of the rows to leave out.
+          uniqueItems: true
+        avoid:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/RequirementKind'
+          description: The types of requirement that no step may have.
+          uniqueItems: true
       additionalProperties: false
     PlanRowError:
       type: object
@@ -2981,7 +3143,7 @@ components:
           $ref: '#/components/schemas/Problem'
     PlanStep:
       type: object
-      description: The evolution of one Pokémon, through one or more stages.
+      description: 'The evolution of one Pokémon. Under a league goal it may have `stage` 0: only power-ups.'
       required:
       - row
       - model
@@ -3021,6 +3183,25 @@ components:
           description: The current CP.
           example: 388
           minimum: 0
+        level:
+          type: number
+          format: double
+          description: Absent unless the row states it.
+        attack_iv:
+          type: integer
+          format: int32
+          description: Absent unless the row states it.
+          minimum: 0
+        defense_iv:
+          type: integer
+          format: int32
+          description: Absent unless the row states it.
+          minimum: 0
+        stamina_iv:
+          type: integer
+          format: int32
+          description: Absent unless the row states it.
+          minimum: 0
         evolves_to:
           type:
           - string
@@ -3066,6 +3247,9 @@ components:
           format: int64
           description: The price of all stages.
           example: 62
+        league:
+          $ref: '#/components/schemas/LeagueEntry'
+          description: 'Under a league goal: the result in that league, and the cost of the power-ups.'
         requirements:
           type: array
           items:
@@ -3075,7 +3259,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
-          description: Those of the row's prediction. Absent if there are none.
+          description: Those of the row's prediction, and `possible_duplicate`. Absent if there are none.
     Plot:
       type: string
       description: A plot of a model.
@@ -3094,7 +3278,6 @@ components:
         the same as absent, and a number may be sent as text.
       required:
       - species
-      - cp
       properties:
         species:
           type: string
@@ -3106,13 +3289,15 @@ components:
         cp:
           type: integer
           format: int32
-          description: The current CP.
+          description: The current CP. Optional if all three IVs are given.
           example: 388
           maximum: 10000
           minimum: 10
         evolves_to:
           type: string
-          description: The branch or later stage that the top-level values refer to, or `strongest`.
+          description: |-
+            The branch or later stage that the top-level values refer to, a Mega form, `strongest` or
+            `best_rank`.
         hp:
           type: integer
           format: int32
@@ -3176,6 +3361,9 @@ components:
         purified:
           type: boolean
           description: Evolutions and power-ups cost less.
+        purify:
+          type: boolean
+          description: 'For a shadow Pokémon: the results are those after purifying.'
         traded:
           type: boolean
           description: A trade evolution costs no candy. `lucky` implies it.
@@ -3274,7 +3462,7 @@ components:
           - number
           - 'null'
           format: double
-          description: The current CP.
+          description: The current CP; null if the request has IVs that allow several.
           example: 388
         evolves_to:
           type:
@@ -3327,6 +3515,8 @@ components:
           example: 24.5
         matches:
           $ref: '#/components/schemas/Matches'
+        purification:
+          $ref: '#/components/schemas/Purification'
         evolutions:
           type: array
           items:
@@ -3423,6 +3613,21 @@ components:
           items:
             $ref: '#/components/schemas/Suggestion'
           description: Values that the client may have meant.
+    Purification:
+      type: object
+      description: The cost of purifying, which no other cost includes.
+      required:
+      - stardust
+      - candy
+      properties:
+        stardust:
+          type: integer
+          format: int32
+          minimum: 0
+        candy:
+          type: integer
+          format: int32
+          minimum: 0
     Requirement:
       type: object
       description: One requirement of an evolution.
@@ -3454,6 +3659,19 @@ components:
           items:
             type: string
           description: The types of Pokémon that count towards a quest. Absent if all do.
+    RequirementKind:
+      type: string
+      description: The `type` of a requirement.
+      examples:
+      - item
+      - lure
+      - time
+      - buddy_km
+      - buddy
+      - quest
+      - upside_down
+      - gender
+      - highest_iv
     Residual:
       type: object
       description: One row's true value and prediction, or the reason that it has none.
@@ -3982,6 +4200,7 @@ components:
             | `uncertain_range` | The fit has too few rows for a range with 90% coverage. |
             | `unknown_branch` | The fit's data did not say which of several evolutions it was, or lacks some. |
             | `unknown_species` | The game has no species of this name, so it is matched as plain text. |
+            | `possible_duplicate` | An earlier step of the plan, for `params.row`, may be the same Pokémon. |
             | `skipped_row` | A row lacks a value that the model uses. |
             | `refused_row` | The model cannot predict a row that it was to be scored on. |
             | `impossible_cp` | A row has a CP below the game's minimum. |

@@ -25,6 +25,7 @@ mod predict;
 mod prior;
 mod projection;
 mod projection_range;
+mod requirement_kind;
 mod simulate;
 mod species;
 mod tables;
@@ -54,6 +55,7 @@ pub use predict::{
 pub use prior::{Prior, PriorWeights};
 pub use projection::{MatchSummary, PowerUp, Projector};
 pub use projection_range::ValueRange;
+pub use requirement_kind::RequirementKind;
 pub use simulate::{SimulationError, SimulationOptions, simulate_evolutions};
 pub use species::{Mega, Purification, Species};
 pub use tables::{BUILT_IN_TABLES_DATE, TableChange, TableError, TableFiles};

@@ -18,6 +18,7 @@ pub enum WarningCode {
     UncertainRange,
     UnknownBranch,
     UnknownSpecies,
+    PossibleDuplicate,
     SkippedRow,
     #[serde(rename = "refused_row")]
     RejectedRow,
@@ -51,6 +52,7 @@ pub struct Warning {
     /// | `uncertain_range` | The fit has too few rows for a range with 90% coverage. |
     /// | `unknown_branch` | The fit's data did not say which of several evolutions it was, or lacks some. |
     /// | `unknown_species` | The game has no species of this name, so it is matched as plain text. |
+    /// | `possible_duplicate` | An earlier step of the plan, for `params.row`, may be the same Pokémon. |
     /// | `skipped_row` | A row lacks a value that the model uses. |
     /// | `refused_row` | The model cannot predict a row that it was to be scored on. |
     /// | `impossible_cp` | A row has a CP below the game's minimum. |

@@ -16,6 +16,7 @@ mod openapi;
 mod operations;
 mod page;
 mod plan;
+mod plan_league;
 mod plots;
 mod predict;
 mod protocol;

@@ -11,7 +11,7 @@ use crate::harness::*;
 const GOALS: [&str; 3] = ["strongest", "cp_gain", "count"];
 
 /// Sends no token.
-fn post_plan(app: &TestApp, query: &str, request: &Value) -> TestResponse {
+pub fn post_plan(app: &TestApp, query: &str, request: &Value) -> TestResponse {
     app.build_anonymous_request(Method::POST, &format!("/plan?{query}"))
         .json(request)
         .send_request()
@@ -39,6 +39,7 @@ fn plans_strongest_evolution_and_next_step() {
     assert_eq!(
         family["steps"],
         json!([{"row": 2, "model": "game", "id": 7, "species": "pidgey", "name": "Pidgey", "cp": 388,
+        "level": 20, "attack_iv": 15, "defense_iv": 15, "stamina_iv": 15,
         "evolves_to": "pidgeot", "evolves_to_name": "Pidgeot", "stage": 2, "predicted_cp": 1216, "low": 1216, "high": 1216, "candy": 62}])
     );
     assert_fields(
@@ -83,11 +84,14 @@ fn merges_random_branches_and_keeps_named_evolution() {
 }
 
 #[test]
-fn plans_file_with_invalid_rows_and_unlisted_families() {
+fn plans_file_with_invalid_rows_and_only_listed_families() {
     let app = TestApp::start_default();
-    let csv = "Name;CP\nWeedle;200\nPidgy;300\nPidgeot;900\nPidgey;388\nPidgey;abc\n";
+    let csv = "Name;CP\nWeedle;200\nPidgy;300\nPidgeot;900\nPidgey;388\nPidgey;abc\nBeedrill;900\nRattata;200\nRattata;x\n";
     let parts = [
-        ("plan", r#"{"candy": {"Tauboss": 12, "Eevee": 5}}"#),
+        (
+            "plan",
+            r#"{"candy": {"Tauboss": 12, "Eevee": 5, "Weedle": 0}}"#,
+        ),
         ("data", csv),
     ];
     let plan = app.post_multipart("/plan?lang=de", &parts).assert_json(200);
@@ -99,7 +103,8 @@ fn plans_file_with_invalid_rows_and_unlisted_families() {
         json!([
             [2, "unknown_species", 3],
             [3, "final_form", 4],
-            [5, "invalid_value", 6]
+            [5, "invalid_value", 6],
+            [6, "final_form", 7]
         ])
     );
     let families = as_array(&plan["families"]);
@@ -110,6 +115,10 @@ fn plans_file_with_invalid_rows_and_unlisted_families() {
     assert_eq!(collect_field(families, "candy_left"), json!([0, 1, 5]));
     assert_eq!(families[0]["next"]["candy_needed"], 12);
     assert_eq!(families[1]["steps"][0]["row"], 4);
+    assert_eq!(
+        collect_field(families, "search"),
+        json!([null, "16&wp388", null])
+    );
     assert_fields(&families[2], &json!({"steps": [], "next": null}));
 }
 
@@ -120,6 +129,87 @@ fn keeps_warnings_of_planned_row() {
     assert_eq!(
         get_warning(&family["steps"][0], "ignored_field")["field"],
         "hpp"
+    );
+}
+
+#[test]
+fn plans_every_family_if_candy_names_none() {
+    let rows = ["Pidgey", "Weedle"].map(|species| json!({"species": species, "cp": 200}));
+    let plan = post_plan(&TestApp::start_default(), "", &json!({"box": rows})).assert_json(200);
+    assert_eq!(
+        collect_field(as_array(&plan["families"]), "family"),
+        json!(["weedle", "pidgey"])
+    );
+}
+
+#[test]
+fn omits_excluded_rows_and_avoided_requirements() {
+    let rows = [612, 500].map(|cp| json!({"species": "Eevee", "cp": cp}));
+    let request = json!({"box": rows, "candy": {"eevee": 100}, "exclude": [1], "avoid": ["buddy_km", "lure", "quest"]});
+    let plan = post_plan(&TestApp::start_default(), "", &request).assert_json(200);
+    let family = &plan["families"][0];
+    assert_eq!(collect_field(as_array(&family["steps"]), "row"), json!([2]));
+    assert_eq!(
+        family["steps"][0]["branches"],
+        json!(["vaporeon", "jolteon", "flareon"])
+    );
+    assert_eq!(family["next"], Value::Null);
+}
+
+#[test]
+fn warns_of_duplicates_and_lists_each_cp_once_in_search() {
+    let rows = [
+        json!({"species": "Pidgey", "cp": 300, "attack_iv": 15, "gender": "male"}),
+        json!({"species": "Pidgey", "cp": 300, "attack_iv": 14}),
+        json!({"species": "Pidgey", "cp": 300, "attack_iv": 15, "gender": "female"}),
+        json!({"species": "Pidgey", "cp": 300, "attack_iv": 14, "gender": "female"}),
+        json!({"species": "Pidgeotto", "cp": 300, "attack_iv": 14}),
+        json!({"species": "Pidgey", "cp": 210, "attack_iv": 14}),
+    ];
+    let family = plan_family(&TestApp::start_default(), &rows, 1000, "strongest");
+    let duplicates = as_array(&family["steps"]).iter().filter_map(|step| {
+        step.get("warnings")?;
+        let warning = get_warning(step, "possible_duplicate");
+        Some(json!([step["row"], warning["params"]["row"]]))
+    });
+    assert_eq!(Value::from_iter(duplicates), json!([[4, 2]]));
+    assert_eq!(family["search"], "16,17&cp210,cp300");
+}
+
+#[test]
+fn rejects_rows_with_unknown_gender_or_unbudgeted_cost() {
+    let rows = [
+        json!({"species": "Combee", "cp": 200}),
+        json!({"species": "Kirlia", "cp": 400, "evolves_to": "Gallade"}),
+        json!({"species": "Ralts", "cp": 200, "shadow": true, "purify": true}),
+        json!({"species": "Ralts", "attack_iv": 1, "defense_iv": 2, "stamina_iv": 3}),
+        json!({"species": "Ralts", "cp": 200, "evolves_to": "gardevoir-mega"}),
+        json!({"species": "Combee", "cp": 200, "gender": "female"}),
+        json!({"species": "Burmy", "cp": 200}),
+        json!({"species": "Snorunt", "cp": 200}),
+    ];
+    let request =
+        json!({"box": rows, "candy": {"combee": 500, "ralts": 500, "burmy": 500, "snorunt": 100}});
+    let plan = post_plan(&TestApp::start_default(), "", &request).assert_json(200);
+    let errors = as_array(&plan["errors"])
+        .iter()
+        .map(|it| json!([it["error"]["code"], it["error"]["field"]]));
+    assert_eq!(
+        Value::from_iter(errors),
+        json!([
+            ["missing_input", "gender"],
+            ["missing_input", "gender"],
+            ["invalid_value", "purify"],
+            ["missing_input", "cp"],
+            ["invalid_value", "evolves_to"]
+        ])
+    );
+    let steps = as_array(&plan["families"])
+        .iter()
+        .flat_map(|it| as_array(&it["steps"]));
+    assert_eq!(
+        Value::from_iter(steps.map(|it| json!([it["row"], it["evolves_to"]]))),
+        json!([[8, "glalie"], [7, null], [6, "vespiquen"]])
     );
 }
 
@@ -162,6 +252,31 @@ fn rejects_invalid_requests() {
     let app = TestApp::start_default();
     for (request, code, field) in [
         (json!({"candy": {}}), "missing_input", "box"),
+        (
+            json!({"box": [], "stardust": 1}),
+            "invalid_value",
+            "stardust",
+        ),
+        (
+            json!({"box": [], "xl_candy": {}}),
+            "invalid_value",
+            "xl_candy",
+        ),
+        (
+            json!({"box": [{}], "exclude": [0]}),
+            "invalid_value",
+            "exclude",
+        ),
+        (
+            json!({"box": [{}], "exclude": [2]}),
+            "invalid_value",
+            "exclude",
+        ),
+        (
+            json!({"box": [], "goal": "great", "candy": {"eevee": 1}, "xl_candy": {"abra": 1}}),
+            "invalid_value",
+            "xl_candy",
+        ),
         (json!({"box": [], "goal": "best"}), "invalid_value", "goal"),
         (
             json!({"box": [], "candies": {}}),
@@ -194,6 +309,12 @@ fn rejects_invalid_requests() {
             field
         );
     }
+    for query in ["max_level=40", "iv_floor=10"] {
+        post_plan(&app, query, &json!({"box": []})).assert_problem(422, "invalid_parameter");
+    }
+    let problem = post_plan(&app, "", &json!({"box": [], "avoid": ["walk"]}))
+        .assert_problem(422, "invalid_value");
+    assert_detail_contains(&problem, &["walk", "buddy_km", "highest_iv"]);
     app.send_post("/plan", "species,cp\nPidgey,388\n")
         .assert_problem(422, "missing_input");
     app.send_post("/plan", "{")
@@ -426,5 +547,9 @@ fn plans_unedited_poke_genie_export() {
         .iter()
         .filter(|it| it.get("error").is_some())
         .count();
-    assert_eq!(as_array(&plan["errors"]).len(), rejected_count);
+    let plan = app.post_multipart("/plan", &parts[..1]).assert_json(200);
+    let errors = as_array(&plan["errors"])
+        .iter()
+        .filter(|it| it["error"]["params"]["reason"] != "unknown_gender");
+    assert_eq!(errors.count(), rejected_count);
 }

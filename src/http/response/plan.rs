@@ -4,12 +4,14 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::prediction::describe_warning;
+use super::number::Number;
+use super::prediction::{LeagueView, describe_warning};
 use super::species::RequirementView;
-use crate::pokemon::Evolution;
-use crate::problem::{Problem, Warning};
+use crate::pokemon::{Evolution, League};
+use crate::problem::message::message;
+use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::service::input::RowErrorFormatter;
-use crate::service::plan::{FamilyPlan, Goal, Plan, Step};
+use crate::service::plan::{FamilyPlan, Goal, Plan, PlanRowError, PlannedStep};
 use crate::service::predict::PredictRequest;
 
 /// What to evolve in each family.
@@ -23,9 +25,12 @@ pub struct PlanView<'a> {
     /// For a workbook: the sheet that was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     sheet: Option<&'a str>,
-    /// The rows that have no prediction, such as final forms. They affect no other row.
+    /// The stardust after the steps; null if the request sets no limit.
+    #[schema(required = true)]
+    stardust_left: Option<u32>,
+    /// The rows of `families`, or of no known species, that cannot be planned. They affect no other.
     errors: Vec<RowErrorView<'a>>,
-    /// The families in the box or in `candy`, in Pokédex order.
+    /// The families in `candy`, or those in the box if it names none, in Pokédex order.
     families: Vec<FamilyView<'a>>,
 }
 
@@ -66,13 +71,18 @@ struct FamilyView<'a> {
     /// The stock after the steps. Each evolution stage returns one candy after it is paid for.
     #[schema(example = 10)]
     candy_left: i64,
+    /// The XL candy after the steps.
+    xl_candy_left: u32,
+    /// Text for the game's search box that finds the steps' Pokémon; null if there are no steps.
+    #[schema(required = true, example = "16&cp388")]
+    search: Option<String>,
     /// In an order that the stock can pay for.
     steps: Vec<StepView<'a>>,
     #[schema(required = true)]
     next: Option<NextStepView<'a>>,
 }
 
-/// The evolution of one Pokémon, through one or more stages.
+/// The evolution of one Pokémon. Under a league goal it may have `stage` 0: only power-ups.
 #[derive(Serialize, ToSchema)]
 #[schema(as = PlanStep)]
 struct StepView<'a> {
@@ -91,6 +101,19 @@ struct StepView<'a> {
     /// The current CP.
     #[schema(example = 388)]
     cp: u32,
+    /// Absent unless the row states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<f64>)]
+    level: Option<Number>,
+    /// Absent unless the row states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attack_iv: Option<u8>,
+    /// Absent unless the row states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    defense_iv: Option<u8>,
+    /// Absent unless the row states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stamina_iv: Option<u8>,
     /// The id of the result; null if the game picks one of `branches`.
     #[schema(required = true, example = "pidgeot")]
     evolves_to: Option<&'a str>,
@@ -116,11 +139,14 @@ struct StepView<'a> {
     /// The price of all stages.
     #[schema(example = 62)]
     candy: i64,
+    /// Under a league goal: the result in that league, and the cost of the power-ups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    league: Option<Box<LeagueView>>,
     /// What every branch requires besides candy. Absent if nothing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     requirements: Vec<RequirementView<'a>>,
-    /// Those of the row's prediction. Absent if there are none.
+    /// Those of the row's prediction, and `possible_duplicate`. Absent if there are none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     warnings: Vec<Warning>,
@@ -143,20 +169,27 @@ impl<'a> PlanView<'a> {
         request: &'a PredictRequest,
         formatter: &RowErrorFormatter<'a>,
     ) -> Self {
-        let errors = plan.errors.iter().map(|(row, error)| RowErrorView {
-            reference: RowReference::new(request, *row),
-            error: formatter.describe_batch_row(error, &request.records, *row),
-        });
-        let families = plan
-            .families
-            .iter()
-            .map(|family| FamilyView::new(family, request, formatter));
+        let builder = ViewBuilder {
+            request,
+            formatter,
+            league: plan.goal.get_league(),
+        };
         Self {
             model: &request.model.id,
             goal: plan.goal,
             sheet: request.records.get_table().sheet.as_deref(),
-            errors: errors.collect(),
-            families: families.collect(),
+            stardust_left: plan.remaining_stardust,
+            errors: (plan.errors.iter())
+                .map(|(row, error)| RowErrorView {
+                    reference: RowReference::new(request, *row),
+                    error: builder.describe_error(*row, error),
+                })
+                .collect(),
+            families: plan
+                .families
+                .iter()
+                .map(|it| builder.build_family(it))
+                .collect(),
         }
     }
 }
@@ -170,38 +203,71 @@ impl<'a> RowReference<'a> {
     }
 }
 
-impl<'a> FamilyView<'a> {
-    fn new(
-        plan: &FamilyPlan<'a>,
-        request: &'a PredictRequest,
-        formatter: &RowErrorFormatter<'a>,
-    ) -> Self {
-        let locale = formatter.locale;
-        Self {
+struct ViewBuilder<'a, 'f> {
+    request: &'a PredictRequest,
+    formatter: &'f RowErrorFormatter<'a>,
+    league: Option<League>,
+}
+
+impl<'a> ViewBuilder<'a, '_> {
+    fn describe_error(&self, row: usize, error: &PlanRowError) -> Problem {
+        let records = &self.request.records;
+        let (code, field, message) = match error {
+            PlanRowError::Prediction(error) => {
+                return self.formatter.describe_batch_row(error, records, row);
+            }
+            PlanRowError::UnknownGender => (
+                Code::MissingInput,
+                "gender",
+                message!(unknown_gender: "The evolution of this Pokémon depends on its gender. Set `gender`."),
+            ),
+            PlanRowError::Purification => (
+                Code::InvalidValue,
+                "purify",
+                message!(plan_purify: "A plan does not budget purification. Remove `purify`, and \
+                    `Purified` from `evolves_to`, or send the values of the purified Pokémon."),
+            ),
+            PlanRowError::Mega => (
+                Code::InvalidValue,
+                "evolves_to",
+                message!(plan_mega: "A plan does not budget Mega Energy. Set `evolves_to` to the base form."),
+            ),
+        };
+        Problem::new(code, message)
+            .with_field(field)
+            .with_line(records.get_line(row))
+    }
+
+    fn build_family(&self, plan: &FamilyPlan<'a>) -> FamilyView<'a> {
+        let locale = self.formatter.locale;
+        FamilyView {
             family: &locale.game[plan.family].id,
             name: locale.name_species(locale.game[plan.family].family_namesake),
             candy: plan.stock,
             candy_left: plan.remaining_stock,
-            steps: plan
-                .steps
-                .iter()
-                .map(|step| StepView::new(step, request, formatter))
-                .collect(),
-            next: plan.next.as_ref().map(|step| NextStepView {
-                step: StepView::new(step, request, formatter),
-                candy_needed: (step.cost.required - plan.remaining_stock).max(0),
+            xl_candy_left: plan.remaining_xl_stock,
+            search: plan.format_search(locale.game, locale.language),
+            steps: plan.steps.iter().map(|it| self.build_step(it)).collect(),
+            next: plan.next.as_ref().map(|next| NextStepView {
+                step: self.build_step(next),
+                candy_needed: (next.step.compute_total_cost().required - plan.remaining_stock)
+                    .max(0),
             }),
         }
     }
-}
 
-impl<'a> StepView<'a> {
-    fn new(
-        step: &Step<'a>,
-        request: &'a PredictRequest,
-        formatter: &RowErrorFormatter<'a>,
-    ) -> Self {
-        let locale = formatter.locale;
+    fn build_step(&self, planned: &PlannedStep<'a>) -> StepView<'a> {
+        let (step, observation) = (&planned.step, planned.observation);
+        let (request, locale) = (self.request, self.formatter.locale);
+        let [attack_iv, defense_iv, stamina_iv] = observation.map_or_default(|it| it.ivs);
+        let duplicate_warning = planned.duplicate_row.map(|index| {
+            let message = message!(
+                "This may be the same Pokémon as row {row}. If it is, add one of \
+                them to `exclude`.",
+                row = index + 1
+            );
+            Warning::new(WarningCode::PossibleDuplicate, message)
+        });
         let get_id = |branch: &&Evolution| &*locale.game[branch.to].id;
         let (only, branches) = match &step.branches[..] {
             [only] => (Some(only), Vec::new()),
@@ -212,12 +278,17 @@ impl<'a> StepView<'a> {
                 .iter()
                 .all(|branch| branch.requirements.contains(requirement))
         });
-        Self {
+        StepView {
             reference: RowReference::new(request, step.row),
             model: step.source.get_model_id(&request.model),
             species: &locale.game[step.species].id,
             name: locale.name_species(step.species),
             cp: step.cp,
+            level: (observation.filter(|it| it.level_min == it.level_max))
+                .map(|it| Number(it.level_min.to_f64())),
+            attack_iv,
+            defense_iv,
+            stamina_iv,
             evolves_to: only.map(get_id),
             evolves_to_name: only.map(|branch| locale.name_species(branch.to)),
             branches,
@@ -226,11 +297,14 @@ impl<'a> StepView<'a> {
             low: step.predicted_cp.low,
             high: step.predicted_cp.high,
             candy: step.cost.get_price(),
+            league: (self.league)
+                .map(|league| Box::new(LeagueView::new(league, step.league.as_deref()))),
             requirements: requirements.map(RequirementView::new).collect(),
             warnings: step
                 .warnings
                 .iter()
-                .map(|warning| describe_warning(warning, formatter))
+                .map(|warning| describe_warning(warning, self.formatter))
+                .chain(duplicate_warning)
                 .collect(),
         }
     }

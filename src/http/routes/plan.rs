@@ -1,7 +1,7 @@
 //! `POST /plan`.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use axum::extract::State;
@@ -17,18 +17,19 @@ use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::format::{
     Format, Part, build_missing_data_problem, parse_json, read_parts,
 };
-use crate::http::extract::query_values::{deserialize_columns, select_language};
+use crate::http::extract::query_values::{
+    deserialize_columns, parse_league_rules, select_language,
+};
 use crate::http::extract::{Authorized, Query, RequestBody, read_prediction_body};
 use crate::http::limiter::Workload;
 use crate::http::response::plan::PlanView;
 use crate::http::response::prediction::schema::Pokemon;
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
-use crate::pokemon::Target;
+use crate::pokemon::{RequirementKind, Target};
 use crate::problem::message::message;
 use crate::problem::{Code, Locale, Problem};
 use crate::service::input::ColumnMapping;
-
 use crate::service::plan::{Goal, PlanOptions, plan_evolutions, resolve_stocks};
 use crate::service::predict::{PredictOptions, PredictRequest};
 
@@ -49,9 +50,15 @@ pub(super) struct PlanQuery {
     #[serde(default)]
     #[param(value_type = Option<bool>)]
     header: HeaderMode,
+    /// For a league goal: the highest level to power up to, as for `/predict`.
+    #[param(value_type = Option<f64>)]
+    max_level: Option<String>,
+    /// For a league goal: the lowest IV that a rank counts, as for `/predict`.
+    #[param(value_type = Option<u8>)]
+    iv_floor: Option<String>,
 }
 
-/// A box, the candy to spend on it, and the goal.
+/// A box, the budget to spend on it, and the goal.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PlanRequest<'a> {
@@ -59,10 +66,19 @@ pub(super) struct PlanRequest<'a> {
     #[serde(borrow, rename = "box")]
     #[schema(required = true, value_type = Vec<Pokemon>)]
     rows: Option<&'a RawValue>,
-    /// The name of any member of a family → its candy, up to 100,000. Other families have none.
+    /// The name of any member of a family → its candy, up to 100,000. If it names any family,
+    /// only those are planned.
     #[schema(example = json!({"pidgey": 70}))]
     candy: Option<BTreeMap<String, u32>>,
     goal: Option<Goal>,
+    /// For a league goal: the stardust that all families share. Default: no limit.
+    stardust: Option<u32>,
+    /// For a league goal: XL candy by family, as `candy`. Default: none.
+    xl_candy: Option<BTreeMap<String, u32>>,
+    /// The 1-based numbers of the rows to leave out.
+    exclude: Option<BTreeSet<usize>>,
+    /// The types of requirement that no step may have.
+    avoid: Option<BTreeSet<RequirementKind>>,
 }
 
 /// A box as a file.
@@ -72,7 +88,7 @@ pub(super) struct MultipartPlan {
     /// Any file that `/predict` reads, such as an export of Poke Genie or Calcy IV.
     #[schema(format = Binary, content_media_type = "text/csv")]
     data: String,
-    /// A JSON object with `candy` and `goal`.
+    /// A JSON object with the keys of the JSON request, except `box`.
     #[schema(example = r#"{"candy": {"pidgey": 70}}"#)]
     plan: Option<String>,
 }
@@ -80,7 +96,7 @@ pub(super) struct MultipartPlan {
 /// Plan which Pokémon to evolve with a stock of candy
 ///
 /// Selects, in each family, at most one evolution for each Pokémon. Branches that the player cannot
-/// choose between count as one, at their expected CP.
+/// choose between count as one, at their expected CP. A league goal also plans power-ups.
 #[utoipa::path(
     post,
     path = "/plan",
@@ -102,7 +118,7 @@ pub(super) async fn create_plan(
     Query(query): Query<PlanQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
-    let options = PredictOptions {
+    let mut options = PredictOptions {
         model: query.model.filter(|model| !model.is_empty()),
         columns: query.columns,
         hides_small_groups: authorized.is_none(),
@@ -110,6 +126,8 @@ pub(super) async fn create_plan(
         default_target: Target::Strongest,
         ..PredictOptions::default()
     };
+    options.formula.league_rules =
+        parse_league_rules(query.max_level.as_deref(), query.iv_floor.as_deref())?;
     let language = select_language(query.lang.as_deref(), body.get_headers());
     let format = Format::from_content_type(body.get_content_type());
     let (bytes, mut admission) = read_prediction_body(&state, body).await?;
@@ -145,16 +163,43 @@ pub(super) async fn create_plan(
             let request = request.filter(|part| file.is_some() || part.is_json_object());
             let json = request.as_ref().map_or("{}".into(), Part::decode_text);
             let request: PlanRequest<'_> = parse_json(&json, Code::InvalidValue, "plan")?;
+            let goal = request.goal.unwrap_or_default();
+            let league_inputs = [
+                ("stardust", Code::InvalidValue, request.stardust.is_some()),
+                ("xl_candy", Code::InvalidValue, request.xl_candy.is_some()),
+                (
+                    "max_level",
+                    Code::InvalidParameter,
+                    query.max_level.is_some(),
+                ),
+                ("iv_floor", Code::InvalidParameter, query.iv_floor.is_some()),
+            ];
+            if let Some(league) = goal.get_league() {
+                options.leagues = vec![league];
+                options.formula.includes_current = true;
+            } else if let Some((field, code, _)) = league_inputs.into_iter().find(|it| it.2) {
+                let message = message!(league_goal_only: "`{field}` applies only if `goal` is \
+                    `little`, `great`, `ultra` or `master`.", field);
+                return Err(Problem::new(code, message).with_field(field));
+            }
             let plan_options = PlanOptions {
-                stocks: resolve_stocks(locale, &request.candy.unwrap_or_default())?,
-                goal: request.goal.unwrap_or_default(),
+                goal,
+                stocks: resolve_stocks(locale, "candy", &request.candy.unwrap_or_default())?,
+                xl_stocks: resolve_stocks(
+                    locale,
+                    "xl_candy",
+                    &request.xl_candy.unwrap_or_default(),
+                )?,
+                stardust: request.stardust,
+                excluded_rows: request.exclude.unwrap_or_default(),
+                avoided_requirements: request.avoid.unwrap_or_default(),
             };
             let source = select_rows(file.as_ref(), request.rows)?.with_layout(FileLayout {
                 header: query.header,
                 sheet: query.sheet,
             });
             let request = PredictRequest::read_rows(model.clone(), options, source)?;
-            let plan = plan_evolutions(locale.game, &request, &plan_options, is_cancelled)?;
+            let plan = plan_evolutions(locale, &request, &plan_options, is_cancelled)?;
             let formatter = request.build_formatter(language);
             let body = serde_json::to_vec(&PlanView::new(&plan, &request, &formatter))
                 .map_err(Problem::log_internal)?;

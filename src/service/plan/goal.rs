@@ -1,4 +1,4 @@
-//! Selects the steps of one family.
+//! The goals, and the selection of steps for those that budget only candy.
 //!
 //! A set of steps is affordable if its net cost, plus the late refund of the step that is paid
 //! last, is within the stock. Free steps come first, and the lowest late refund comes last.
@@ -10,13 +10,17 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::family::Family;
 use super::knapsack::{Item, select_items};
+use super::league::select_league_steps;
 use super::step::Step;
+use crate::pokemon::League;
 
 /// The value of one stage under [`Goal::Count`]. It exceeds the total price of any plan.
 const STAGE_VALUE: i64 = 1 << 20;
 
-/// What a plan maximises in each family.
+/// What a plan maximises: `strongest`, `cp_gain` and `count` in each family. A league evolves and
+/// powers up the best-ranked Pokémon that reach its cap, one for each resulting species.
 #[derive(Debug, Clone, Copy, Default, Deserialize, serde::Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = PlanGoal)]
@@ -28,30 +32,54 @@ pub enum Goal {
     CpGain,
     /// The number of evolution stages, at the lowest price.
     Count,
+    Little,
+    Great,
+    Ultra,
+    Master,
 }
 
-/// Returns at most one of `steps` for each row, in an order that `stock` can pay for. The steps of
-/// a row must be adjacent.
+impl Goal {
+    pub fn get_league(self) -> Option<League> {
+        match self {
+            Self::Strongest | Self::CpGain | Self::Count => None,
+            Self::Little => Some(League::Little),
+            Self::Great => Some(League::Great),
+            Self::Ultra => Some(League::Ultra),
+            Self::Master => Some(League::Master),
+        }
+    }
+}
+
+/// Returns the steps of each family: at most one for each row, in an order that can be paid for.
 pub(super) fn select_steps<'s, 'a>(
     goal: Goal,
-    steps: &'s [Step<'a>],
-    stock: i64,
-) -> Vec<&'s Step<'a>> {
-    let mut selected = match goal {
-        Goal::Strongest => select_strongest(steps, stock),
-        Goal::CpGain => maximize_value(steps, stock, |step| step.compute_gain()),
-        Goal::Count => maximize_value(steps, stock, |step| {
-            step.cost.stage_count * STAGE_VALUE - step.cost.get_price()
-        }),
+    families: &'s [Family<'a>],
+    stardust: Option<u32>,
+) -> Vec<Vec<&'s Step<'a>>> {
+    let select: fn(&'s [Step<'a>], i64) -> Vec<&'s Step<'a>> = match goal {
+        Goal::Strongest => select_strongest,
+        Goal::CpGain => |steps, stock| maximize_value(steps, stock, |step| step.compute_gain()),
+        Goal::Count => |steps, stock| {
+            maximize_value(steps, stock, |step| {
+                step.cost.stage_count * STAGE_VALUE - step.cost.get_price()
+            })
+        },
+        Goal::Little | Goal::Great | Goal::Ultra | Goal::Master => {
+            return select_league_steps(families, stardust);
+        }
     };
-    selected.sort_unstable_by_key(|step| {
-        (
-            !step.cost.is_free(),
-            Reverse(step.cost.get_late_refund()),
-            get_strength_order(step),
-        )
-    });
-    selected
+    let select_in_family = |family: &'s Family<'a>| {
+        let mut selected = select(&family.candidates, family.stock.into());
+        selected.sort_unstable_by_key(|step| {
+            (
+                !step.cost.is_free(),
+                Reverse(step.cost.get_late_refund()),
+                get_strength_order(step),
+            )
+        });
+        selected
+    };
+    families.iter().map(select_in_family).collect()
 }
 
 /// Orders by descending CP, and then by cost.

@@ -1,13 +1,11 @@
 //! One possible evolution of one row, and its effect on the candy stock.
 
-use std::cmp::Reverse;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::pokemon::{Choice, CpRange, Evolution, SpeciesId, list_choices};
-use crate::service::input::{KnownField, RowError};
-use crate::service::predict::{PredictRequest, Prediction, PredictionWarning, Source};
+use crate::pokemon::{CandyDiscounts, CpRange, Evolution, LeagueEntry, SpeciesId};
+use crate::service::predict::{PredictionWarning, Source};
 
 /// Each stage of an evolution returns this much candy after it is paid for.
 const CANDY_REFUND: i64 = 1;
@@ -24,11 +22,13 @@ pub struct Step<'a> {
     pub predicted_cp: CpRange,
     /// That of the most expensive branch.
     pub cost: Cost,
+    /// Set under a league goal.
+    pub league: Option<Box<LeagueEntry>>,
     /// Those of the row's prediction.
     pub warnings: Rc<[PredictionWarning<'a>]>,
 }
 
-impl<'a> Step<'a> {
+impl Step<'_> {
     pub(super) fn compute_gain(&self) -> i64 {
         i64::from(self.predicted_cp.estimate) - i64::from(self.cp)
     }
@@ -37,58 +37,15 @@ impl<'a> Step<'a> {
         self.branches.iter().map(|branch| branch.to)
     }
 
-    /// Returns each evolution that the player can choose, or only the row's `evolves_to`. Those with
-    /// fewer requirements come first, and then the stronger ones.
-    pub(super) fn list_choices(
-        request: &PredictRequest,
-        row: usize,
-        prediction: Prediction<'a>,
-    ) -> Result<Vec<Self>, RowError> {
-        let (summary, evolutions) = (prediction.summary, &prediction.evolutions);
-        let (species, cp) = (summary.species.zip(summary.cp))
-            .filter(|_| !evolutions.is_empty())
-            .ok_or(RowError::UnknownEvolution)?;
-        let warnings = Rc::<[_]>::from(prediction.warnings);
-        let build_step = |choice: &Choice| {
-            let branches = SmallVec::from_iter(
-                choice
-                    .iter_indices()
-                    .map(|index| evolutions[index].evolution),
-            );
-            let costs = branches.iter().map(|branch| {
-                Cost::from_prices(
-                    branch
-                        .steps
-                        .iter()
-                        .map(|stage| stage.get_candy_cost(prediction.discounts)),
-                )
-            });
-            let cost = costs.max().unwrap_or_default();
-            let predicted_cp = choice.aggregate_ranges(|index| evolutions[index].cp);
-            Self {
-                row,
-                source: summary.source,
-                species,
-                cp: cp as u32,
-                branches,
-                predicted_cp,
-                cost,
-                warnings: warnings.clone(),
-            }
-        };
-        let target =
-            (request.get_row(row)).and_then(|row| row.get_text(KnownField::EvolvesTo).ok()?);
-        let mut steps = match target {
-            None => Vec::from_iter(list_choices(evolutions).map(|choice| build_step(&choice))),
-            Some(_) => Vec::from_iter(prediction.choice.as_ref().map(build_step)),
-        };
-        steps.sort_by_key(|step| {
-            (
-                step.branches[0].requirements.len(),
-                Reverse(step.predicted_cp.estimate),
-            )
-        });
-        Ok(steps)
+    /// Returns the cost of evolving and then powering up, at the upper bound of its range.
+    pub fn compute_total_cost(&self) -> Cost {
+        let candy = self.league.as_ref().map_or(0, |it| it.cost.candy.high);
+        let net = self.cost.net + i64::from(candy);
+        Cost {
+            required: self.cost.required.max(net),
+            net,
+            ..self.cost
+        }
     }
 }
 
@@ -102,9 +59,9 @@ pub struct Cost {
 }
 
 impl Cost {
-    fn from_prices(prices: impl Iterator<Item = u32>) -> Self {
-        prices
-            .map(i64::from)
+    pub(super) fn new(evolution: &Evolution, discounts: CandyDiscounts) -> Self {
+        (evolution.steps.iter())
+            .map(|stage| i64::from(stage.get_candy_cost(discounts)))
             .fold(Self::default(), |cost, price| Self {
                 required: cost.required.max(cost.net + price),
                 net: cost.net + price - CANDY_REFUND,
