@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::pokemon::{Condition, Cutoffs, Evolution, GameVersion, League, Requirement, SpeciesId};
+use crate::pokemon::{
+    Cutoffs, Evolution, GameVersion, League, Requirement, RequirementKind, SpeciesId,
+};
 use crate::problem::Locale;
 
 /// One form of one species, in the current game.
@@ -158,8 +160,8 @@ impl<'a> EvolutionConditions<'a> {
 pub struct RequirementView<'a> {
     /// `item`, `lure`, `time`, `buddy_km`, `buddy`, `quest`, `upside_down`, `gender` or `highest_iv`.
     #[serde(rename = "type")]
-    #[schema(example = "item")]
-    kind: &'static str,
+    #[schema(value_type = String, example = "item")]
+    kind: RequirementKind,
     /// The item, lure, time, quest, gender or stat; null for the other types.
     #[schema(required = true, example = "sinnoh-stone")]
     value: Option<&'a str>,
@@ -174,29 +176,23 @@ pub struct RequirementView<'a> {
 
 impl<'a> RequirementView<'a> {
     pub fn new(requirement: &'a Requirement) -> Self {
-        let (kind, value, count) = match requirement {
-            Requirement::Item { id, count } => ("item", Some(&**id), Some(*count)),
-            Requirement::Lure(id) => ("lure", Some(&**id), None),
-            Requirement::Time(id) => ("time", Some(&**id), None),
-            Requirement::BuddyDistance(km) => ("buddy_km", None, Some(*km)),
-            Requirement::Buddy => ("buddy", None, None),
-            Requirement::Quest { id, count, .. } => ("quest", Some(&**id), Some(*count)),
-            Requirement::UpsideDown => ("upside_down", None, None),
-            Requirement::Condition(gender @ (Condition::Male | Condition::Female)) => {
-                ("gender", Some(gender.as_str()), None)
+        let (value, count) = match requirement {
+            Requirement::Item { id, count } | Requirement::Quest { id, count, .. } => {
+                (Some(&**id), Some(*count))
             }
-            Requirement::Condition(condition) => (
-                "highest_iv",
-                condition.as_str().strip_prefix("highest-iv-"),
-                None,
-            ),
+            Requirement::Lure(id) | Requirement::Time(id) => (Some(&**id), None),
+            Requirement::BuddyDistance(km) => (None, Some(*km)),
+            Requirement::Buddy | Requirement::UpsideDown => (None, None),
+            Requirement::Condition(it) => {
+                (Some(it.as_str().trim_start_matches("highest-iv-")), None)
+            }
         };
         let pokemon_types = match requirement {
             Requirement::Quest { pokemon_types, .. } => &pokemon_types[..],
             _ => &[],
         };
         Self {
-            kind,
+            kind: requirement.get_kind(),
             value,
             count,
             pokemon_types,
