@@ -5,22 +5,15 @@ import { getText, parseCount } from "../core/i18n.js";
 import { memoizeLast } from "../core/task.js";
 
 /**
- * @import { Evolution, League, LeagueResult, PredictedRow } from "../types.js"
+ * @import { Evolution, League, PredictedRow } from "../types.js"
  * @import { Box } from "./state.js"
  * @typedef {{ prediction: PredictedRow, evolution: Evolution, score: number }} RankedRow
  * @typedef {"rank" | "cp" | "cp_gain" | "cp_per_candy"} SortKey
  * @typedef {(evolution: Evolution, prediction: PredictedRow, league: League | "") => number} Scorer
  */
 
-/** An evolution that cannot reach this fraction of a league's cap is not competitive in it. */
-const MIN_CAP_FRACTION = 0.9;
 /** The worst league rank: the number of sets of IVs. */
 const MAX_RANK = 4096;
-
-/** @param {LeagueResult} result */
-export function isFarBelowCap({ cap, cp }) {
-  return Boolean(cap && cp && cp.high < MIN_CAP_FRACTION * cap);
-}
 
 /**
  * @param {Evolution} evolution
@@ -36,7 +29,7 @@ const SCORERS = {
     const result = findLeagueResult(evolution, league);
     if (!result?.rank) return -Number.MAX_VALUE;
     // A rank compares IVs within one species, so it is high even for a weak species.
-    return -result.rank.estimate - (isFarBelowCap(result) ? MAX_RANK : 0);
+    return -result.rank.estimate - (result.reaches_cap ? 0 : MAX_RANK);
   },
   cp: ({ predicted_cp }) => predicted_cp,
   cp_gain: ({ predicted_cp }, { cp }) => predicted_cp - (cp ?? 0),

@@ -17,7 +17,7 @@ import { FORMULA_ID, findModel, formatModelName } from "../core/catalog.js";
 import { html } from "../core/html.js";
 import { formatField, formatNumber, getText, joinParts } from "../core/i18n.js";
 import { describeProblem } from "../core/problems.js";
-import { findLeagueResult, isFarBelowCap, listOutcomes } from "./ranking.js";
+import { findLeagueResult, listOutcomes } from "./ranking.js";
 
 /**
  * @import { Evolution, League, PredictedRow, RejectedRow, Warning } from "../types.js"
@@ -84,8 +84,8 @@ function renderOutcome(evolution, league) {
     html`<span class="secondary">${renderPhrases(joinParts(costs))}</span>`,
     result &&
       html`<span class="league">${renderPhrases(joinParts([describeLeagueResult(result), leagueCost]))}</span>`,
-    result &&
-      isFarBelowCap(result) &&
+    result?.cp &&
+      !result.reaches_cap &&
       html`<span class="caution">${getText("league.belowCap", result)}</span>`,
     renderConditions(evolution),
   ];
