@@ -159,6 +159,16 @@ test("plans a family's candy, and remembers the stock", async ({ page }) => {
   await expect(steps).toHaveCount(2);
 });
 
+test("flags a duplicate in a plan, and a row that needs its gender", async ({ page }) => {
+  await selectBox(page, "Name,CP,HP\nCombee,200,\nEevee,612,96\nEevee,612,96\n");
+  await page.getByRole("radio", { name: "Plan" }).check();
+  await page.getByLabel("Combee Candy").fill("50");
+  await expect(page.locator("#errors-combee > li")).toHaveText([/2.*depends on the gender/]);
+  await page.getByLabel("Eevee Candy").fill("50");
+  await expect(page.locator("#steps-eevee > li")).toHaveText([/^(?!.*second scan)/, /second scan/]);
+  await expectPresentable(page, "box-plan-errors");
+});
+
 test("maps and switches off columns", async ({ page }) => {
   await selectBox(page, "Datum,Art,CP,Stardust\n1.1.,Taubsi,388,120000\n2.1.,Evoli,612,120000\n");
   await expect(page.getByRole("alert")).toContainText("no column for Pokémon");
