@@ -17,10 +17,10 @@ fn observe_with(cp: u32, edit: impl FnOnce(&mut RawObservation)) -> RawObservati
 fn rejects_value_out_of_range_with_field_name() {
     let cases = [
         (observe_cp(9), "cp"),
-        (observe_with(388, |it| it.cp = 1e308), "cp"),
-        (observe_with(388, |it| it.cp = -5.0), "cp"),
-        (observe_with(388, |it| it.cp = f64::NAN), "cp"),
-        (observe_with(388, |it| it.cp = 388.5), "cp"),
+        (observe_with(388, |it| it.cp = Some(1e308)), "cp"),
+        (observe_with(388, |it| it.cp = Some(-5.0)), "cp"),
+        (observe_with(388, |it| it.cp = Some(f64::NAN)), "cp"),
+        (observe_with(388, |it| it.cp = Some(388.5)), "cp"),
         (observe_with(388, |it| it.hp = Some(9.0)), "hp"),
         (observe_with(388, |it| it.stardust = Some(0.0)), "stardust"),
         (observe_with(388, |it| it.stars = Some(5.0)), "stars"),

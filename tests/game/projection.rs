@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use evocp::pokemon::{
-    CostRanges, Evolution, Formula, GameVersion, League, Level, Projector, RawObservation,
-    ValueRange,
+    CostRanges, Evolution, Formula, FormulaOptions, GameVersion, League, LeagueRules, Level,
+    Projector, RawObservation, Target, ValueRange,
 };
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -91,34 +91,51 @@ fn assert_costs(
     assert_range(ranges.xl_candy, matches, |it| sum_costs(it, &get_xl_candy));
 }
 
+fn build_formula(version: GameVersion, league_rules: LeagueRules) -> Formula<'static> {
+    Formula {
+        options: FormulaOptions {
+            includes_current: true,
+            includes_mega: true,
+            league_rules,
+        },
+        ..GAME.get_formula(version)
+    }
+}
+
 fn assert_projections(
-    version: GameVersion,
+    formula: Formula<'_>,
     evolution: &Evolution,
     observation: RawObservation,
-    league: League,
-    target_level: f64,
+    (league, target_level): (League, f64),
 ) {
-    let to_match = |candidate @ (displayed, ivs): Candidate| {
+    let (version, rules) = (formula.version, formula.options.league_rules);
+    let get_displayed = |index: usize| &LEVELS[index + 2 * usize::from(observation.best_buddy)];
+    let to_match = |(displayed, ivs): Candidate| {
         let row = find_unboosted(displayed, observation.best_buddy).unwrap();
+        let weight = compute_prior_weight((row, ivs));
+        let (level, ivs) = match observation.purify {
+            true => (row.level.max(25.0), ivs.map(|iv| (iv + 2).min(15))),
+            false => (row.level, ivs),
+        };
+        let level_index = to_level_index(level);
         Match {
-            candidate,
+            candidate: (get_displayed(level_index), ivs),
             ivs,
-            level_index: to_level_index(row.level),
-            weight: compute_prior_weight((row, ivs)),
+            level_index,
+            weight,
         }
     };
     let mut matches: Vec<_> = list_candidates(version, evolution.from, &observation)
         .into_iter()
         .map(to_match)
         .collect();
-    let mut projector = Projector::new(
-        Formula {
-            prior: GAME.get_prior(),
-            ..GAME.get_formula(version)
-        },
-        evolution.from,
-        &observation.validate().unwrap(),
-    );
+    let validated = observation.validate().unwrap();
+    let mut projector = Projector::new(formula, evolution.from, &validated);
+    let observation = RawObservation {
+        shadow: observation.shadow && !observation.purify,
+        purified: observation.purified || observation.purify,
+        ..observation
+    };
     let summary = projector.summarize_matches().unwrap();
     assert_eq!(summary.count, matches.len());
     assert_range(summary.level, &matches, |it| LEVELS[it.level_index].level);
@@ -136,7 +153,6 @@ fn assert_projections(
     };
     assert_range(hp, &matches, |it| compute_hp(stats, it.candidate));
 
-    let get_displayed = |index: usize| &LEVELS[index + 2 * usize::from(observation.best_buddy)];
     let compute_cp = |ivs, index| {
         round_cp(compute_exact_cp(
             stats,
@@ -144,6 +160,27 @@ fn assert_projections(
             get_displayed(index).multiplier,
         ))
     };
+    let is_open = evolution.allows_gender(observation.gender)
+        && !(observation.shadow && evolution.mega_energy.is_some());
+    let prediction = formula.predict(evolution.from, Target::Species(evolution.to), &validated);
+    assert_eq!(prediction.is_ok(), is_open);
+    if let Ok(prediction) = prediction {
+        // The bounds are wider by 1 if a CP at a half level is within 0.001 of an integer.
+        let cps = matches.iter().map(|it| compute_cp(it.ivs, it.level_index));
+        let (low, high) = (cps.clone().min().unwrap(), cps.max().unwrap());
+        assert!(prediction.cp.low.abs_diff(low) <= 1 && prediction.cp.high.abs_diff(high) <= 1);
+        if !evolution.is_current() {
+            assert_range(
+                ValueRange {
+                    low,
+                    high,
+                    ..prediction.cp
+                },
+                &matches,
+                |it| compute_cp(it.ivs, it.level_index).into(),
+            );
+        }
+    }
     let max_index = to_level_index(50.0).min(list_levels(version).len() - 1);
     let target_index = to_level_index(target_level).min(max_index);
     let power_up = projector
@@ -155,10 +192,12 @@ fn assert_projections(
     });
     assert_costs(power_up.cost, &matches, &observation, |_| target_index);
 
+    let max_index = max_index.min(to_level_index(rules.max_level.to_f64()));
     let cap = league.get_cap().unwrap_or(u32::MAX);
     let sum_weights = |matches: &[Match]| matches.iter().map(|it| it.weight).sum::<f64>();
     let total_weight = sum_weights(&matches);
     matches.retain(|it| compute_cp(it.ivs, it.level_index) <= cap);
+    matches.retain(|it| it.level_index.min(to_level_index(50.0)) <= max_index);
     let Some(entry) = projector.project_league(evolution, league) else {
         return assert!(matches.is_empty());
     };
@@ -171,7 +210,9 @@ fn assert_projections(
         attack * defense * compute_hp(stats, (row, ivs))
     };
     let mut products: Vec<_> = (0..4096_u16)
-        .map(|n| compute_product([n / 256, n / 16 % 16, n % 16].map(|iv| iv as u8)))
+        .map(|n| [n / 256, n / 16 % 16, n % 16].map(|iv| iv as u8))
+        .filter(|ivs| ivs.iter().all(|&iv| iv >= rules.iv_floor))
+        .map(compute_product)
         .collect();
     products.sort_by(|a, b| b.total_cmp(a));
     let compute_rank = |it: &Match| {
@@ -183,6 +224,10 @@ fn assert_projections(
     assert_range(entry.cp, &matches, |it| {
         compute_cp(it.ivs, find_index(it.ivs)).into()
     });
+    assert_eq!(
+        entry.reaches_cap,
+        league == League::Master || f64::from(entry.cp.estimate) >= 0.9 * f64::from(cap)
+    );
     assert_range(entry.rank, &matches, compute_rank);
     assert_range(entry.stat_product_percent, &matches, |it| {
         100.0 * compute_product(it.ivs) / products[0]
@@ -238,7 +283,7 @@ fn returns_same_league_entry_with_and_without_index() {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 300,
+        cases: 400,
         max_shrink_iters: 20,
         rng_seed: RngSeed::Fixed(1500),
         failure_persistence: None,
@@ -253,7 +298,9 @@ proptest! {
         ivs in prop::array::uniform3(0..=15_u8),
         // Sparse masks leave many matches. Bits 10 and 11 select a best buddy.
         given in prop_oneof![any::<u16>(), any::<(u16, u16)>().prop_map(|(a, b)| a & (b & b >> 8 | 0xc00))],
-        kind in 0..8_u8,
+        kind in prop_oneof![3 => 0..8_u8, 1 => Just(2)],
+        (purify, omits_cp) in (any::<bool>(), prop::bool::weighted(0.2)),
+        (max_half_level, iv_floor) in prop_oneof![Just((100, 0)), (80..=100_u8, 0..=15_u8)],
         league in select(&League::ALL[..]),
         target_half_level in 2..=100_u8,
     ) {
@@ -264,8 +311,43 @@ proptest! {
         };
         let ivs = if kind < 2 { ivs.map(|iv| 12 + iv % 4) } else { ivs };
         let candidate = (level.get(list_levels(version)), ivs);
-        let observation = observe_candidate(get_base_stats(version, species.index), candidate, given, kind);
-        let evolution = evolution_index.get(species.list_descendants(version));
-        assert_projections(version, evolution, observation, league, f64::from(target_half_level) / 2.0);
+        // Bits 4 to 6 select the IVs.
+        let given = if omits_cp { given | 0x70 } else { given };
+        let mut observation = observe_candidate(get_base_stats(version, species.index), candidate, given, kind);
+        observation.purify = purify && observation.shadow;
+        observation.cp.take_if(|_| omits_cp);
+        let descendants = species.list_descendants(version);
+        let megas = descendants.iter().flat_map(|it| GAME.list_megas(it.to));
+        let optional = megas.chain([species]).filter_map(|it| species.find_optional_evolution(version, it.index));
+        let evolutions = Vec::from_iter(descendants.iter().chain(optional));
+        let max_level = Level::new(f64::from(max_half_level) / 2.0).unwrap();
+        let formula = build_formula(version, LeagueRules { max_level, iv_floor });
+        let targets = (league, f64::from(target_half_level) / 2.0);
+        assert_projections(formula, evolutions[evolution_index.index(evolutions.len())], observation, targets);
+    }
+
+    #[test]
+    fn selects_best_rank_that_reaches_cap(
+        name in select(&["machop", "marill", "poliwag", "eevee", "medicham"][..]),
+        level in 0..70_usize,
+        ivs in prop::array::uniform3(0..=15_u8),
+        league in select(&League::ALL[..]),
+    ) {
+        let (version, species) = (GameVersion::Current, find_species(name));
+        let formula = build_formula(version, LeagueRules::default());
+        let observation = observe_candidate(get_base_stats(version, species), (&LEVELS[level], ivs), 0x7c, 7);
+        let observation = observation.validate().unwrap();
+        let prediction = formula.predict(species, Target::BestRank(league), &observation).unwrap();
+        let mut projector = Projector::new(formula, species, &observation);
+        // Eevee's random branches are one choice, which has no single species.
+        let choices = prediction.evolutions.iter().map(|it| it.evolution);
+        let expected = choices.filter(|it| it.chance.is_none() && it.mega_energy.is_none()).min_by_key(|it| {
+            let entry = projector.project_league(it, league);
+            entry.map_or((true, u32::MAX), |entry| (!entry.reaches_cap, entry.rank.estimate))
+        });
+        match prediction.evolves_to {
+            None => assert_eq!((name, prediction.choice.iter_indices().count()), ("eevee", 3)),
+            selected => assert_eq!(selected, expected.map(|it| it.to)),
+        }
     }
 }

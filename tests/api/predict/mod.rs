@@ -5,6 +5,7 @@ mod corrections;
 mod default_model;
 mod exports;
 mod fields;
+mod forms;
 mod formula;
 mod game_rules;
 mod names;
