@@ -68,7 +68,7 @@ fn returns_exact_values_for_known_ivs() {
         &leagues["master"],
         &json!({"cap": null, "level": build_exact_range(50), "xl_candy": build_exact_range(296)}),
     );
-    let ineligible = json!({"cap": 500, "eligible": 0, "level": null, "cp": null, "rank": null,
+    let ineligible = json!({"cap": 500, "eligible": 0, "reaches_cap": false, "level": null, "cp": null, "rank": null,
         "stat_product_percent": null, "stardust": null, "candy": null, "xl_candy": null});
     assert_eq!(leagues["little"], ineligible);
 

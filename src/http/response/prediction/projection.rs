@@ -119,7 +119,9 @@ impl From<PowerUp> for PowerUpView {
 #[derive(Clone, Copy, Serialize, ToSchema)]
 #[schema(as = Purification)]
 pub struct PurificationView {
+    /// The stardust needed.
     pub stardust: u32,
+    /// The candy needed.
     pub candy: u32,
 }
 
