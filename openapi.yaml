@@ -3623,10 +3623,12 @@ components:
         stardust:
           type: integer
           format: int32
+          description: The stardust needed.
           minimum: 0
         candy:
           type: integer
           format: int32
+          description: The candy needed.
           minimum: 0
     Requirement:
       type: object
