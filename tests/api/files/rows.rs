@@ -80,7 +80,7 @@ fn maps_blank_and_repeated_headers_by_position() {
 fn ignores_positions_of_training_in_later_requests() {
     let app = TestApp::start_default();
     app.train_model(
-        "name=m&columns=species:%231",
+        "name=m&preset=proportional&columns=species:%231",
         TRAINING_CSV.replace("species,", ","),
     );
     assert_eq!(
