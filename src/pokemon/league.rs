@@ -71,6 +71,8 @@ pub struct LeagueEntry {
     pub cost: CostRanges,
     /// The estimated CP is at least 90% of the cap, or there is no cap.
     pub reaches_cap: bool,
+    /// There is no cap and the species evolves further, so a later stage is stronger at any rank.
+    pub is_dominated: bool,
 }
 
 impl LeagueEntry {

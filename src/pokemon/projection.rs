@@ -266,11 +266,13 @@ impl<'g> Projector<'g> {
             reaches_cap: league
                 .get_cap()
                 .is_none_or(|cap| cp.estimate >= cap * 9 / 10),
+            is_dominated: league.get_cap().is_none()
+                && !(self.game[evolution.to].list_descendants(self.matches.version)).is_empty(),
         })
     }
 
-    /// Returns the choice among `branches` whose entries have the lowest expected sort key. A tie
-    /// goes to the earlier branch.
+    /// Returns the choice among `branches` whose entries have the lowest expected sort key. An entry
+    /// that is dominated or probably ineligible counts as none. A tie goes to the earlier branch.
     pub(super) fn select_best_rank(
         &mut self,
         branches: &[impl Branch],
@@ -282,7 +284,8 @@ impl<'g> Projector<'g> {
                 .mega_energy
                 .is_none()
                 .then(|| self.project_league(evolution, league));
-            f64::from(LeagueEntry::get_sort_key(entry.flatten().as_ref()))
+            let entry = (entry.flatten()).filter(|it| it.probability >= 0.5 && !it.is_dominated);
+            f64::from(LeagueEntry::get_sort_key(entry.as_ref()))
         }));
         let compute_key = |choice: &Choice| choice.compute_mean(|index| keys[index]);
         list_choices(branches).min_by(|a, b| compute_key(a).total_cmp(&compute_key(b)))

@@ -44,6 +44,13 @@ fn plans_no_random_branch_and_reports_unknown_gender() {
     assert_eq!(plan["errors"][0]["error"]["field"], "gender");
 }
 
+#[test]
+fn reports_unknown_form() {
+    let request = json!({"box": [{"species": "Pumpkaboo", "cp": 500}], "goal": "great"});
+    let plan = post_plan(&TestApp::start_default(), "", &request).assert_json(200);
+    assert_eq!(plan["errors"][0]["error"]["field"], "form");
+}
+
 fn as_i64(value: &Value) -> i64 {
     value.as_i64().expect("an integer")
 }
@@ -62,6 +69,8 @@ fn compute_expected_plan(
             if entry["eligible"] == 1
                 && entry["reaches_cap"] == true
                 && request["exclude"][0] != row
+                && (goal != "master"
+                    || ["tinkaton", "machamp", "medicham"].contains(&as_str(&evolution["species"])))
             {
                 candidates.push((row, as_str(&prediction["family"]), evolution, entry));
             }

@@ -342,7 +342,8 @@ proptest! {
         // Eevee's random branches are one choice, which has no single species.
         let choices = prediction.evolutions.iter().map(|it| it.evolution);
         let expected = choices.filter(|it| it.chance.is_none() && it.mega_energy.is_none()).min_by_key(|it| {
-            let entry = projector.project_league(it, league);
+            let is_dominated = league.get_cap().is_none() && !GAME[it.to].list_descendants(version).is_empty();
+            let entry = projector.project_league(it, league).filter(|it| it.probability >= 0.5 && !is_dominated);
             entry.map_or((true, u32::MAX), |entry| (!entry.reaches_cap, entry.rank.estimate))
         });
         match prediction.evolves_to {

@@ -102,7 +102,7 @@ impl PredictQuery {
             |name| name,
         )?;
         let leagues = parse_list("leagues", &leagues, &League::ALL, League::as_str)?;
-        let get_first_league = |field, value| {
+        let get_first_league = |field, value: &str| {
             leagues.first().copied().ok_or_else(|| {
                 let message = message!(no_league: "`{parameter}={value}` requires a league, as in `leagues=great`.",
                     parameter = field, value);
@@ -111,6 +111,11 @@ impl PredictQuery {
         };
         if matches!(self.sort, Some(BatchOrder::Rank)) {
             get_first_league("sort", "rank")?;
+        }
+        for (field, value) in [("max_level", &self.max_level), ("iv_floor", &self.iv_floor)] {
+            if let Some(value) = value.as_deref().filter(|value| !value.is_empty()) {
+                get_first_league(field, value)?;
+            }
         }
         let options = PredictOptions {
             model: self.model.filter(|model| !model.is_empty()),

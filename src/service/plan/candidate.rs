@@ -80,7 +80,7 @@ impl<'a> CandidateBuilder<'a, '_> {
         let is_league_goal = self.options.goal.get_league().is_some();
         let find_league_entry = |index: usize| {
             let entry = prediction.projections.get(index)?.leagues.first()?.1;
-            entry.filter(|entry| entry.probability == 1.0 && entry.reaches_cap)
+            entry.filter(|it| it.probability == 1.0 && it.reaches_cap && !it.is_dominated)
         };
         let is_allowed = |index: usize| {
             let mut requirements = evolutions[index].evolution.requirements.iter();
@@ -118,6 +118,13 @@ impl<'a> CandidateBuilder<'a, '_> {
         };
         let mut steps = Vec::from_iter(choices.iter().filter_map(build_step));
 
+        if is_league_goal
+            && steps.is_empty()
+            && resolve_row_identity(self.request, row).is_some_and(|it| it.is_form_unknown)
+            && (0..evolutions.len()).any(is_allowed)
+        {
+            return Err(PlanRowError::Prediction(KnownField::Form.into()));
+        }
         let genders = [Gender::Male, Gender::Female].map(Some);
         let requires_gender = |index: usize| {
             let evolution = evolutions[index].evolution;

@@ -38,7 +38,7 @@ impl Prediction<'_> {
                 power_up: (options.target_level)
                     .and_then(|level| projector.project_power_up(evolution, level)),
                 leagues: (options.leagues.iter())
-                    .filter(|_| evolution.mega_energy.is_none())
+                    .filter(|_| formula.game[evolution.to].mega.is_none())
                     .map(|&league| (league, projector.project_league(evolution, league)))
                     .collect(),
             }

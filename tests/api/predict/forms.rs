@@ -131,9 +131,11 @@ fn ranks_ivs_without_cp_under_league_rules() {
     });
     assert_eq!(levels, [50, 40]);
     for query in [
-        "max_level=39",
-        "max_level=51",
-        "iv_floor=16",
+        "max_level=39&leagues=great",
+        "max_level=51&leagues=great",
+        "iv_floor=16&leagues=great",
+        "max_level=40",
+        "iv_floor=10",
         "evolves_to=best_rank",
     ] {
         let problem = app
@@ -169,6 +171,27 @@ fn sorts_csv_without_cp_by_cap_and_rank() {
     );
     app.post_prediction("", &request)
         .assert_problem(422, "invalid_value");
+}
+
+#[test]
+fn selects_no_dominated_or_improbable_rank() {
+    let app = TestApp::start_default();
+    let machop = json!({"species": "Machop", "cp": 620});
+    for (league, expected) in [("great", "machoke"), ("master", "machamp")] {
+        let query = format!("leagues={league}&include=current&evolves_to=best_rank");
+        let prediction = app.post_prediction(&query, &machop).assert_json(200);
+        assert_eq!(prediction["evolves_to"], expected);
+    }
+}
+
+#[test]
+fn omits_leagues_of_current_mega() {
+    let request = json!({"species": "Charizard Mega Y", "cp": 1400});
+    let response =
+        TestApp::start_default().post_prediction("leagues=great&include=current", &request);
+    let current = &response.assert_json(200)["evolutions"][0];
+    assert_eq!(current["species"], "charizard-mega-y");
+    assert!(current.get("leagues").is_none());
 }
 
 #[test]
