@@ -153,7 +153,10 @@ def build_rejection_cases(row_count: int) -> dict[str, Case]:
         return Case(GAME_PATH, build_json_body(invalid), check_response)
 
     return {
-        "Unknown species": build_case(lambda row: {"species": f"{row['species']}q{row['cp']}"}),
+        # Text after a hyphen would be an unknown qualifier, which is only a warning.
+        "Unknown species": build_case(
+            lambda row: {"species": f"{row['species'].replace('-', '')}q{row['cp']}"}
+        ),
         "Final form": build_case(lambda _: {"species": "pidgeot"}),
         "Non-numeric CP": build_case(lambda _: {"cp": "strong"}),
         "CP above the maximum": build_case(lambda row: {"cp": row["cp"] + 6000}),
