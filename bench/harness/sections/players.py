@@ -40,7 +40,8 @@ def build_cases(server: Server, row_count: int) -> Cases:
     def extend_case(case: Case, query: str, is_correct: Callable[[Row, Row], bool]) -> Case:
         def check_response(response: Response) -> None:
             for row, prediction in zip(rows, response.parse_json(), strict=True):
-                assert_true(is_correct(row, prediction), f"{query}: {row} returned {prediction}")
+                is_valid = "error" not in prediction and is_correct(row, prediction)
+                assert_true(is_valid, f"{query}: {row} returned {prediction}")
 
         return Case(f"{GAME_PATH}&{query}", case.body, check_response)
 
