@@ -34,7 +34,8 @@ impl WeightedValues {
         &mut self,
         values: impl IntoIterator<Item = (u32, u64)>,
     ) -> Option<ValueRange> {
-        self.0.extend(values);
+        // `extend` would call `next`, which is much slower for a `flat_map`.
+        values.into_iter().for_each(|value| self.0.push(value));
         self.drain_range()
     }
 
