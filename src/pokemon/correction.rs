@@ -1,6 +1,5 @@
 //! Corrections of the formula: a factor for each evolution step that observed evolutions contradict.
 
-use std::iter;
 use std::ops::{Deref, RangeInclusive};
 use std::sync::OnceLock;
 
@@ -211,10 +210,7 @@ impl CorrectionIndex {
             Some(PathCorrection { scaling, ratio })
         };
         let compose_steps = |evolution: &Evolution| {
-            let targets = evolution.steps.iter().map(|step| step.to);
-            let steps = iter::once(evolution.from)
-                .chain(targets.clone())
-                .zip(targets);
+            let steps = evolution.iter_step_species();
             let scalings = steps.map(|(from, to)| Some(find_correction(from, to)?.scaling));
             let mut scaling = scalings.clone().flatten().reduce(Scaling::compose_with)?;
             // If it is the intermediate species that changed, the next step undoes the factor.

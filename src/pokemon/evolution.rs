@@ -36,6 +36,12 @@ pub struct Evolution {
 }
 
 impl Evolution {
+    /// Returns the species before and after each step.
+    pub fn iter_step_species(&self) -> impl Iterator<Item = (SpeciesId, SpeciesId)> + Clone {
+        let targets = self.steps.iter().map(|step| step.to);
+        [self.from].into_iter().chain(targets.clone()).zip(targets)
+    }
+
     /// Returns whether it stands for the Pokémon as it is.
     pub fn is_current(&self) -> bool {
         self.from == self.to

@@ -1,7 +1,6 @@
 //! Finds the evolution steps whose latest rows contradict the formula.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::iter;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -46,10 +45,7 @@ impl ComparedRow<'_> {
     }
 
     fn iter_steps(&self) -> impl Iterator<Item = Step> {
-        let targets = self.evolution.steps.iter().map(|step| step.to);
-        iter::once(self.evolution.from)
-            .chain(targets.clone())
-            .zip(targets)
+        self.evolution.iter_step_species()
     }
 }
 
