@@ -14,7 +14,7 @@ use super::error::StoreError;
 use super::read::{
     build_join_sql, decode_id, decode_model, get_integer, get_text, list_all_columns, read_state,
 };
-use super::record::ModelCorruption;
+use super::record::{DefaultIds, ModelCorruption};
 use super::schema::{check_schema, migrate_schema};
 use super::sqlite::{create_private_file, remove_orphaned_wal};
 use super::tables::{TablesRecord, read_tables, replace_tables};
@@ -173,10 +173,10 @@ async fn copy_snapshot(
         };
         Ok((read_state(&mut snapshot).await?, tables))
     };
-    let ((revision, default_id), tables) =
+    let ((revision, default_ids), tables) =
         run_step(timeout, read).await.map_err(to_source_error)?;
     let mut summary = CopySummary {
-        default_id,
+        default_id: default_ids.current.clone(),
         ..CopySummary::default()
     };
     let sql = build_join_sql(&list_all_columns(source.backend)) + " ORDER BY models.sequence";
@@ -198,7 +198,7 @@ async fn copy_snapshot(
     let write = write_state(
         &mut transaction,
         revision.number,
-        summary.default_id.as_deref(),
+        &default_ids,
         tables.as_ref(),
     );
     run_step(timeout, write).await?;
@@ -237,15 +237,18 @@ async fn insert_row(db: &mut AnyConnection, row: &AnyRow) -> Result<(), StoreErr
 async fn write_state(
     db: &mut AnyConnection,
     revision: i64,
-    default_id: Option<&str>,
+    default_ids: &DefaultIds,
     tables: Option<&TablesRecord>,
 ) -> Result<(), StoreError> {
     let stamp: i64 = rand::random();
-    let update = query("UPDATE state SET revision = $1, stamp = $2, default_model = $3");
+    let update = query(
+        "UPDATE state SET revision = $1, stamp = $2, default_model = $3, previous_model = $4",
+    );
     update
         .bind(revision)
         .bind(stamp)
-        .bind(default_id)
+        .bind(default_ids.current.as_deref())
+        .bind(default_ids.previous.as_deref())
         .execute(&mut *db)
         .await?;
     replace_tables(db, tables).await?;

@@ -20,8 +20,8 @@ pub use self::copy::{CopyError, CopySummary, copy_database};
 pub use self::database::Store;
 pub use self::error::{FileFault, StoreError};
 pub use self::record::{
-    ChangeSet, DefaultPolicy, ModelCorruption, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT,
-    SerializedModel,
+    ChangeSet, DefaultIds, DefaultPolicy, ModelCorruption, ModelPayload, ModelRecord, Revision,
+    STORAGE_FORMAT, SerializedModel,
 };
 pub use self::tables::TablesRecord;
 pub use self::url::{DatabaseUrl, UrlError};

@@ -8,7 +8,7 @@ use super::backend::Backend;
 use super::error::StoreError;
 use super::record::ModelCorruption::{self, InvalidData, NewerFormat};
 use super::record::{
-    ChangeSet, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT, SerializedModel,
+    ChangeSet, DefaultIds, ModelPayload, ModelRecord, Revision, STORAGE_FORMAT, SerializedModel,
     compute_checksum,
 };
 use super::tables::read_tables;
@@ -40,7 +40,7 @@ pub(super) async fn read_additions(
     since: Option<Revision>,
     max_predictor_bytes: usize,
 ) -> Result<ChangeSet, StoreError> {
-    let (revision, default_id) = read_state(db).await?;
+    let (revision, default_ids) = read_state(db).await?;
     let tables = match since {
         Some(_) => None,
         None => read_tables(db, backend).await?,
@@ -64,7 +64,7 @@ pub(super) async fn read_additions(
     added_models.reverse();
     Ok(ChangeSet {
         revision,
-        default_id,
+        default_ids,
         is_full_snapshot: since.is_none(),
         deleted_ids: Vec::new(),
         added_models,
@@ -72,11 +72,15 @@ pub(super) async fn read_additions(
     })
 }
 
-/// Returns the revision and the id of the default model.
-pub(super) async fn read_state(db: &mut AnyConnection) -> sqlx::Result<(Revision, Option<String>)> {
-    let sql = "SELECT revision, stamp, default_model FROM state";
-    let (number, stamp, default_id) = query_as(sql).fetch_one(db).await?;
-    Ok((Revision { number, stamp }, default_id))
+pub(super) async fn read_state(db: &mut AnyConnection) -> sqlx::Result<(Revision, DefaultIds)> {
+    let row = query("SELECT * FROM state").fetch_one(db).await?;
+    let (number, stamp) = (row.try_get("revision")?, row.try_get("stamp")?);
+    let default_ids = DefaultIds {
+        current: row.try_get("default_model")?,
+        // The source of a copy is not migrated, so it may lack this column.
+        previous: get_text(&row, "previous_model"),
+    };
+    Ok((Revision { number, stamp }, default_ids))
 }
 
 /// Returns the `SELECT` of `columns` from the models and their reports.

@@ -60,12 +60,18 @@ pub struct Revision {
     pub(super) stamp: i64,
 }
 
+/// The ids of the default model, and of the one before it. Each is `None` until it is first set.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct DefaultIds {
+    pub current: Option<String>,
+    pub previous: Option<String>,
+}
+
 /// The difference between an earlier revision and `revision`.
 #[derive(Debug)]
 pub struct ChangeSet {
     pub revision: Revision,
-    /// `None` until a model has been activated.
-    pub default_id: Option<String>,
+    pub default_ids: DefaultIds,
     /// Whether `added_models` lists every model, and so replaces the caller's copy.
     pub is_full_snapshot: bool,
     /// May include models that were also added after the earlier revision.

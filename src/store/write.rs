@@ -42,7 +42,9 @@ pub(super) async fn apply_write(
     let stamp: i64 = rand::random();
     // Blocks every other writer, so the checks below hold until the commit.
     let sql = "UPDATE state
-               SET revision = revision + 1, stamp = $1, default_model = COALESCE($2, default_model)
+               SET revision = revision + 1, stamp = $1, default_model = COALESCE($2, default_model),
+                   previous_model = CASE WHEN $2 <> COALESCE(default_model, 'game')
+                       THEN COALESCE(default_model, 'game') ELSE previous_model END
                RETURNING revision, default_model";
     let update = query_as(sql).bind(stamp).bind(new_default_id);
     let (revision, default_id): (i64, Option<String>) = update.fetch_one(&mut *db).await?;

@@ -172,3 +172,34 @@ fn reports_tables_version_for_built_in_models_only() {
     let versions = collect_field(as_array(&list["models"]), "tables_version");
     assert_eq!(versions, json!([null, version, version]));
 }
+
+#[test]
+fn rolls_back_to_previous_default_after_restart() {
+    let app = TestApp::start_default();
+    let activate =
+        |app: &TestApp, reference| app.send_post(&format!("/models/{reference}/activate"), "");
+    assert_detail_contains(
+        &activate(&app, "previous").assert_problem(404, "model_not_found"),
+        &["default before"],
+    );
+    let [first, second] = ["first", "second"].map(|name| {
+        app.train_model(&format!("activate=true&name={name}"), TRAINING_CSV)["id"].clone()
+    });
+    // Neither a write that keeps the default nor its repeated activation changes `previous`.
+    app.train_model("", TRAINING_CSV);
+    activate(&app, "second").assert_json(200);
+
+    let app = app.restart_server();
+    assert_eq!(activate(&app, "previous").assert_json(200)["id"], first);
+    assert_eq!(activate(&app, "previous").assert_json(200)["id"], second);
+    app.send_post("/train?name=previous", TRAINING_CSV)
+        .assert_problem(422, "invalid_parameter");
+}
+
+#[test]
+fn rolls_back_first_activation_to_game() {
+    let app = TestApp::start_default();
+    app.train_model("activate=true", TRAINING_CSV);
+    let activation = app.send_post("/models/previous/activate", "");
+    assert_eq!(activation.assert_json(200)["id"], "game");
+}

@@ -93,8 +93,8 @@ async fn copies_to_and_from_sqlite(database: &TestDatabase) {
     for copy in [database.open_store().await, last.open_store().await] {
         let all = copy.read_changes(None, usize::MAX).await.unwrap();
         assert_eq!(
-            (&all.added_models, &all.default_id),
-            (&original.added_models, &original.default_id)
+            (&all.added_models, &all.default_ids),
+            (&original.added_models, &original.default_ids)
         );
         assert_eq!(copy.read_model("a").await.unwrap(), build_model("a"));
         add_model(&copy, "next").await;
@@ -149,7 +149,7 @@ async fn copies_one_snapshot_during_writes(database: &TestDatabase) {
             [20, 21].contains(&ids.len()) && ids.is_sorted_by(|a, b| a + 1 == *b),
             "{ids:?}"
         );
-        assert_eq!(all.default_id, ids.last().map(usize::to_string));
+        assert_eq!(all.default_ids.current, ids.last().map(usize::to_string));
         assert!(summary.corrupt_ids.is_empty());
         first_ids.insert(ids[0]);
     }

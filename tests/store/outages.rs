@@ -64,7 +64,7 @@ async fn rolls_back_write_on_full_disk() {
         Err(StoreError::DiskFull)
     ));
     let all = store.read_changes(None, usize::MAX).await.unwrap();
-    assert!(all.added_models.is_empty() && all.default_id.is_none());
+    assert!(all.added_models.is_empty() && all.default_ids.current.is_none());
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -63,7 +63,7 @@ async fn returns_incremental_changes(database: &TestDatabase) {
     assert!(!changes.is_full_snapshot);
     assert_eq!(list_added_ids(&changes), ["new"]);
     assert_eq!(changes.deleted_ids, ["old"]);
-    assert_eq!(changes.default_id.as_deref(), Some("new"));
+    assert_eq!(changes.default_ids.current.as_deref(), Some("new"));
     assert_eq!(
         changes.revision,
         replica
@@ -167,7 +167,8 @@ async fn includes_default_model_in_every_snapshot(database: &TestDatabase) {
             ids.extend(changes.added_models.into_iter().map(|model| model.id));
             assert!(
                 changes
-                    .default_id
+                    .default_ids
+                    .current
                     .is_none_or(|default| ids.contains(&default))
             );
             revision = Some(changes.revision);

@@ -32,7 +32,7 @@ async fn reads_model_after_reopening(database: &TestDatabase) {
     let store = database.open_store().await;
     let all = store.read_changes(None, usize::MAX).await.unwrap();
     assert_eq!(list_added_ids(&all), ["b", "a"]);
-    assert_eq!(all.default_id, None);
+    assert_eq!(all.default_ids.current, None);
     for (stored, sent) in all.added_models.into_iter().zip([build_model("b"), large]) {
         let payload = stored.payload.unwrap();
         assert_eq!(
@@ -59,7 +59,8 @@ async fn rejects_missing_default_and_deletion_of_default(database: &TestDatabase
             .read_changes(None, usize::MAX)
             .await
             .unwrap()
-            .default_id
+            .default_ids
+            .current
             .unwrap()
     };
     store
@@ -109,7 +110,11 @@ async fn rejects_insert_over_model_limit(database: &TestDatabase) {
     assert!(matches!(result, Err(StoreError::TooManyModels(_))));
     let after = store.read_changes(None, usize::MAX).await.unwrap();
     assert_eq!(
-        (list_added_ids(&after), &after.default_id, after.revision),
+        (
+            list_added_ids(&after),
+            &after.default_ids.current,
+            after.revision
+        ),
         (vec!["a", "b"], &None, before)
     );
 
@@ -137,7 +142,10 @@ async fn keeps_cancelled_write_atomic(database: &TestDatabase) {
     let all = store.read_changes(None, usize::MAX).await.unwrap();
     let ids = list_added_ids(&all);
     assert!(!ids.contains(&"0"));
-    assert_eq!(all.default_id.as_deref(), ids.iter().rev().nth(1).copied());
+    assert_eq!(
+        all.default_ids.current.as_deref(),
+        ids.iter().rev().nth(1).copied()
+    );
     for id in ids {
         assert_eq!(store.read_report(id).await.unwrap(), build_model(id).report);
     }
@@ -149,7 +157,15 @@ async fn rejects_duplicate_id(database: &TestDatabase) {
         .insert_model(&build_model("a"), DefaultPolicy::Replace, NO_LIMIT)
         .await;
     assert!(matches!(result, Err(StoreError::AlreadyExists(_))));
-    assert_eq!(store.read_changes(None, 0).await.unwrap().default_id, None);
+    assert_eq!(
+        store
+            .read_changes(None, 0)
+            .await
+            .unwrap()
+            .default_ids
+            .current,
+        None
+    );
 }
 
 async fn omits_predictors_over_byte_limit(database: &TestDatabase) {

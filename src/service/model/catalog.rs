@@ -8,12 +8,13 @@ use utoipa::ToSchema;
 
 use super::cache::ModelCache;
 use super::entry::CatalogEntry;
-use super::name::DEFAULT_REFERENCE;
+use super::name::{DEFAULT_REFERENCE, PREVIOUS_REFERENCE};
 use super::resident::Model;
 use crate::pokemon::GameVersion;
 use crate::problem::message::{List, Quoted, message};
 use crate::problem::{Code, Problem};
 use crate::service::context::ServiceContext;
+use crate::store::DefaultIds;
 
 /// The sort order of a list of entries.
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
@@ -34,6 +35,7 @@ pub struct Catalog {
     /// By id and by name.
     entries_by_reference: HashMap<Arc<str>, Arc<CatalogEntry>>,
     pub default_id: Arc<str>,
+    previous_id: Option<String>,
     /// Never evicted. `None` if the default is corrupt.
     pub(super) default_model: Option<Arc<Model>>,
     /// Shared by the catalogs that have the same context.
@@ -45,13 +47,17 @@ impl Catalog {
     pub(super) fn new_built_in(context: Arc<ServiceContext>) -> Self {
         let entries =
             GameVersion::ALL.map(|version| Arc::new(CatalogEntry::new_built_in(version, &context)));
-        Self::new(entries.into(), None, Arc::new(ModelCache::new(context)))
+        Self::new(
+            entries.into(),
+            DefaultIds::default(),
+            Arc::new(ModelCache::new(context)),
+        )
     }
 
-    /// `entries` must be sorted newest first. Without `default_id`, the default is `game`.
+    /// `entries` must be sorted newest first. The default is `game` until one is set.
     pub(super) fn new(
         entries: Vec<Arc<CatalogEntry>>,
-        default_id: Option<String>,
+        default_ids: DefaultIds,
         cache: Arc<ModelCache>,
     ) -> Self {
         let references = entries.iter().rev().flat_map(|entry| {
@@ -62,7 +68,9 @@ impl Catalog {
             entries_by_reference: references.collect(),
             entries,
             entries_by_error: OnceLock::new(),
-            default_id: default_id
+            previous_id: default_ids.previous,
+            default_id: default_ids
+                .current
                 .as_deref()
                 .unwrap_or(GameVersion::Current.get_model_id())
                 .into(),
@@ -90,10 +98,14 @@ impl Catalog {
         }
     }
 
-    /// Returns the model with this id, the newest with this name, or the default.
+    /// Returns the model with this id, the newest with this name, the default or the previous one.
     pub fn find_entry(&self, reference: &str) -> Result<&Arc<CatalogEntry>, Problem> {
         let reference = match reference {
             DEFAULT_REFERENCE => &self.default_id,
+            PREVIOUS_REFERENCE => self.previous_id.as_deref().ok_or_else(|| {
+                let message = message!(no_previous: "No model was the default before this one.");
+                Problem::new(Code::ModelNotFound, message).with_field("model")
+            })?,
             _ => reference,
         };
         self.entries_by_reference.get(reference).ok_or_else(|| {

@@ -6,6 +6,8 @@ use crate::problem::{Code, Problem};
 
 /// The reference that resolves to the default model.
 pub const DEFAULT_REFERENCE: &str = "default";
+/// The reference that resolves to the model that was the default before this one.
+pub(super) const PREVIOUS_REFERENCE: &str = "previous";
 /// `/models/import` is a route.
 const IMPORT_SEGMENT: &str = "import";
 const ID_LENGTH: usize = 16;
@@ -28,9 +30,10 @@ impl TryFrom<String> for ModelName {
 
     fn try_from(name: String) -> Result<Self, Problem> {
         let built_in_ids = GameVersion::ALL.map(GameVersion::get_model_id);
-        let mut reserved_names = built_in_ids
-            .into_iter()
-            .chain([DEFAULT_REFERENCE, IMPORT_SEGMENT]);
+        let mut reserved_names =
+            built_in_ids
+                .into_iter()
+                .chain([DEFAULT_REFERENCE, PREVIOUS_REFERENCE, IMPORT_SEGMENT]);
         let quoted = Quoted(&name);
         let message = if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) {
             message!(name_length: "The name {name} must have 1 to {max} characters.",

@@ -189,5 +189,5 @@ fn apply_changes(changes: ChangeSet, old: &Catalog) -> Catalog {
     let mut entries: Vec<_> = added.collect();
     entries.reverse();
     entries.extend(retained.into_iter().cloned());
-    Catalog::new(entries, changes.default_id, cache.clone())
+    Catalog::new(entries, changes.default_ids, cache.clone())
 }
