@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::Router;
 
-use crate::config::{Settings, TokenFile, TokenSource};
+use crate::config::{Settings, TokenSource};
 use crate::http::{AppState, apply_middleware, build_routes};
 use crate::server;
 use crate::store::{DatabaseUrl, Store, copy_database};
@@ -71,10 +71,7 @@ pub async fn copy_models(settings: &Settings, destination: &str) -> anyhow::Resu
 }
 
 pub async fn build_application(settings: Settings) -> anyhow::Result<(Router, Arc<AppState>)> {
-    let tokens = match &settings.token {
-        Some(token) => TokenSource::Setting(token.clone()),
-        None => TokenSource::File(TokenFile::open_or_create(&settings.token_file)?),
-    };
+    let tokens = TokenSource::open(&settings)?;
     let database = &settings.database_url;
     let store = Store::open(database, settings.limits.database_seconds.to_duration())
         .await

@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use clap::{Args, Parser, Subcommand};
-use evocp::config::{Settings, SettingsBuilder, Token, TokenFile, detect_memory_bytes};
+use evocp::config::{
+    Scope, Secret, Settings, SettingsBuilder, Token, detect_memory_bytes, token_file,
+};
 use evocp::pokemon::{SimulationError, SimulationOptions, read_game_master, simulate_evolutions};
 use evocp::{app, server, telemetry};
 use tokio::runtime::Runtime;
@@ -60,8 +62,25 @@ enum Command {
         #[arg(long, value_name = "URL")]
         to: String,
     },
-    /// Print the bearer token of the service (the last one, if the file has several)
-    Token,
+    /// Print the service's admin token (the last one, if the file has several), or edit the file
+    Token {
+        #[command(subcommand)]
+        edit: Option<TokenEdit>,
+    },
+}
+
+#[derive(Subcommand)]
+enum TokenEdit {
+    /// Append a new token to the token file, and print it
+    Add {
+        /// Identifies the token in the log
+        name: String,
+        /// What the token may do [default: everything]
+        #[arg(long = "scope", value_name = "SCOPE", value_delimiter = ',')]
+        scopes: Vec<Scope>,
+    },
+    /// Remove a token from the token file
+    Remove { name: String },
 }
 
 // The token has no flag, because any user of a machine can see a command line.
@@ -157,15 +176,30 @@ fn run_command(cli: Cli) -> anyhow::Result<()> {
             run_async(app::copy_models(&settings, &to))
         }
         Command::Healthcheck => run_async(server::check_health(&settings)),
-        Command::Token => {
-            let token = match settings.token {
-                Some(token) => Some(token),
-                None => TokenFile::read_tokens(&settings.token_file)?.pop(),
-            };
-            let secret = token.as_ref().map_or("", Token::expose_secret);
-            Ok(writeln!(io::stdout(), "{secret}")?)
+        Command::Token { edit } => {
+            telemetry::init_logging(settings.log)?;
+            run_token_command(settings, edit)
         }
     }
+}
+
+fn run_token_command(settings: Settings, edit: Option<TokenEdit>) -> anyhow::Result<()> {
+    let path = &settings.token_file;
+    let context = || format!("cannot edit the token file {}", path.display());
+    let secret = match (edit, settings.token) {
+        (None, Some(secret)) => secret,
+        (None, None) => token_file::read_admin_secret(path)?,
+        (Some(_), Some(_)) => bail!("the token file is unused while `token` (EVOCP_TOKEN) is set"),
+        (Some(TokenEdit::Add { name, scopes }), None) => {
+            let token = Token::new(Secret::generate_random(), &name, scopes)?;
+            token_file::add_token(path, &token).with_context(context)?;
+            token.secret
+        }
+        (Some(TokenEdit::Remove { name }), None) => {
+            return token_file::remove_token(path, &name).with_context(context);
+        }
+    };
+    Ok(writeln!(io::stdout(), "{}", secret.expose_secret())?)
 }
 
 fn write_tables(game_master: &Path, output_directory: &Path) -> anyhow::Result<()> {

@@ -7,6 +7,7 @@ pub(crate) mod presets;
 mod settings;
 mod spec_request;
 mod token;
+pub mod token_file;
 mod values;
 
 pub use self::builder::SettingsBuilder;
@@ -16,5 +17,6 @@ pub use self::presets::{Preset, PresetError, Presets};
 pub use self::settings::{LogFormat, LogSettings, ServerSettings, Settings};
 pub use self::spec_request::SpecRequest;
 pub(crate) use self::spec_request::deserialize_mapping;
-pub use self::token::{Token, TokenFile, TokenSource};
+pub use self::token::{Scope, Secret, Token};
+pub use self::token_file::TokenSource;
 pub use self::values::{CorsOrigin, Network, Seconds};

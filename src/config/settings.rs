@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::limits::Limits;
 use super::presets::Preset;
-use super::token::Token;
+use super::token::Secret;
 use super::values::{CorsOrigin, Network, Seconds, deserialize_level};
 use crate::dataset::Aliases;
 use crate::pokemon::{Game, Prior};
@@ -23,7 +23,7 @@ pub struct Settings {
     pub listen: SocketAddr,
     pub address_file: Option<PathBuf>,
     pub database_url: DatabaseUrl,
-    pub token: Option<Token>,
+    pub token: Option<Secret>,
     pub token_file: PathBuf,
     pub cors_origins: Vec<CorsOrigin>,
     pub trusted_proxies: Vec<Network>,

@@ -27,6 +27,8 @@ codes! {
         "The file is empty, a workbook or not text, or has an unclosed quote.";
     Unauthorized = "unauthorized", 401, "Token required",
         "The route needs the service's bearer token, and it was missing or wrong.";
+    InsufficientScope = "insufficient_scope", 403, "Scope required",
+        "The token lacks the scope that the detail names.";
     RouteNotFound = "route_not_found", 404, "No such route",
         "The path is not part of the API.";
     ModelNotFound = "model_not_found", 404, "No such model",

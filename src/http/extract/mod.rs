@@ -9,7 +9,7 @@ pub mod query_values;
 pub mod upload;
 
 pub use self::admission::{Admission, read_prediction_body};
-pub use self::auth::Authorized;
+pub use self::auth::{Authorized, TokenSlot, scope};
 pub use self::body::{RequestBody, read_to_end};
 pub use self::params::{NoParameters, Path, Query};
 pub use super::negotiation::select_media_type;

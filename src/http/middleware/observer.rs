@@ -12,10 +12,9 @@ use metrics::{counter, describe_counter, describe_histogram, histogram};
 use parking_lot::Mutex;
 use tracing::Level;
 use utoipa::openapi::OpenApi;
-use utoipa::openapi::path::PathItem;
-use utoipa::openapi::security::SecurityRequirement;
 use uuid::Uuid;
 
+use crate::http::extract::TokenSlot;
 use crate::problem::{CODES, Code, Problem};
 
 pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -58,12 +57,14 @@ impl Observer {
 /// Logs a 5xx at `error`, a request to a protected route at `info`, and others at `debug`.
 pub(super) async fn observe_request(
     State(observer): State<Arc<Observer>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let matched_path = request.extensions().get::<MatchedPath>().cloned();
     let request_id = get_or_generate_request_id(&request);
+    let token_slot = TokenSlot::default();
+    request.extensions_mut().insert(token_slot.clone());
     let start_time = Instant::now();
     let mut response = next.run(request).await;
     let (status, seconds) = (response.status(), start_time.elapsed().as_secs_f64());
@@ -97,6 +98,7 @@ pub(super) async fn observe_request(
                 path = truncate_bytes(uri.path(), MAX_LOGGED_PATH_BYTES),
                 status = status.as_u16(),
                 code = code.map(|code| code.get_entry().name),
+                token = token_slot.get().map(|token| token.name.as_str()),
                 seconds,
                 suppressed = NonZeroU64::new($suppressed_count),
                 "request completed"
@@ -111,7 +113,7 @@ pub(super) async fn observe_request(
         if let Some(suppressed_count) = observer.unauthorized_log.lock().admit_line() {
             log_request!(Level::INFO, suppressed_count);
         }
-    } else if entry.is_some_and(|(_, item)| requires_token(item, &method)) {
+    } else if token_slot.get().is_some() {
         log_request!(Level::INFO, 0);
     } else {
         log_request!(Level::DEBUG, 0);
@@ -135,19 +137,6 @@ fn get_or_generate_request_id(request: &Request) -> HeaderValue {
 
 pub fn count_error(code: Code) {
     counter!(ERRORS, "code" => code.get_entry().name).increment(1);
-}
-
-/// An empty requirement makes the token optional.
-fn requires_token(item: &PathItem, method: &Method) -> bool {
-    let operation = match *method {
-        Method::POST => &item.post,
-        Method::PUT => &item.put,
-        Method::DELETE => &item.delete,
-        _ => &item.get,
-    };
-    let requirements =
-        (operation.as_ref().and_then(|it| it.security.as_deref())).unwrap_or_default();
-    !requirements.is_empty() && !requirements.contains(&SecurityRequirement::default())
 }
 
 fn truncate_bytes(text: &str, max_bytes: usize) -> &str {

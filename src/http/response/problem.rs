@@ -14,6 +14,10 @@ impl IntoResponse for Problem {
             .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let hint = match status {
             StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer realm=\"evocp\"")]),
+            StatusCode::FORBIDDEN => Some([(
+                WWW_AUTHENTICATE,
+                "Bearer realm=\"evocp\", error=\"insufficient_scope\"",
+            )]),
             StatusCode::UNSUPPORTED_MEDIA_TYPE => Some([(ACCEPT_ENCODING, "gzip, deflate")]),
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 Some([(RETRY_AFTER, "1")])

@@ -12,7 +12,7 @@ use tokio::task::spawn_blocking;
 use utoipa::IntoParams;
 
 use crate::http::extract::query_values::PageSize;
-use crate::http::extract::{Authorized, NoParameters, Path, Query};
+use crate::http::extract::{Authorized, NoParameters, Path, Query, scope};
 use crate::http::fairness::Client;
 use crate::http::response::cache::{respond_with_etag, respond_with_json_etag};
 use crate::http::response::model::{Activation, ModelEntry, ModelList, ModelView};
@@ -85,12 +85,12 @@ pub(super) async fn list_models(
     get,
     path = "/models/{ref}",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["train"])),
     params(ModelReference),
     responses((status = OK, description = "The model.", body = ModelView, headers(("ETag" = String)))),
 )]
 pub(super) async fn get_model(
-    _: Authorized,
+    _: Authorized<scope::Train>,
     State(state): State<Arc<AppState>>,
     Path(path): Path<ModelReference>,
     _: Query<NoParameters>,
@@ -114,12 +114,12 @@ pub(super) async fn get_model(
     delete,
     path = "/models/{ref}",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["admin"])),
     params(ModelReference),
     responses((status = NO_CONTENT, description = "The model is durably deleted.")),
 )]
 pub(super) async fn delete_model(
-    _: Authorized,
+    _: Authorized<scope::Admin>,
     State(state): State<Arc<AppState>>,
     Path(path): Path<ModelReference>,
     _: Query<NoParameters>,
@@ -136,12 +136,12 @@ pub(super) async fn delete_model(
     post,
     path = "/models/{ref}/activate",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["admin"])),
     params(ModelReference),
     responses((status = OK, description = "The model is durably the default.", body = Activation)),
 )]
 pub(super) async fn activate_model(
-    _: Authorized,
+    _: Authorized<scope::Admin>,
     State(state): State<Arc<AppState>>,
     Path(path): Path<ModelReference>,
     _: Query<NoParameters>,
@@ -167,7 +167,7 @@ pub(super) async fn activate_model(
     get,
     path = "/models/{ref}/plots/{plot}",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["train"])),
     params(
         ("ref" = String, Path, example = "docs-example", description = "A fit's id or name, or `default`."),
         ("plot" = inline(Plot), Path, example = "fit", description = "The kind of plot."),
@@ -175,7 +175,7 @@ pub(super) async fn activate_model(
     responses((status = OK, description = "The plot.", body = String, content_type = "image/svg+xml", headers(("ETag" = String)))),
 )]
 pub(super) async fn plot_model(
-    _: Authorized,
+    _: Authorized<scope::Train>,
     State(state): State<Arc<AppState>>,
     Path((reference, file_name)): Path<(String, String)>,
     _: Query<NoParameters>,

@@ -20,7 +20,7 @@ use crate::http::extract::format::{
 use crate::http::extract::query_values::{
     deserialize_columns, parse_league_rules, select_language,
 };
-use crate::http::extract::{Authorized, Query, RequestBody, read_prediction_body};
+use crate::http::extract::{Authorized, Query, RequestBody, read_prediction_body, scope};
 use crate::http::limiter::Workload;
 use crate::http::response::plan::PlanView;
 use crate::http::response::prediction::schema::Pokemon;
@@ -113,7 +113,7 @@ pub(super) struct MultipartPlan {
     responses((status = OK, description = "The plan for each family.", body = PlanView)),
 )]
 pub(super) async fn create_plan(
-    authorized: Option<Authorized>,
+    authorized: Option<Authorized<scope::Train>>,
     State(state): State<Arc<AppState>>,
     Query(query): Query<PlanQuery>,
     body: RequestBody,

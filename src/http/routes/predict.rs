@@ -18,7 +18,7 @@ use crate::http::extract::query_values::{
     deserialize_columns, parse_league_rules, parse_level, select_language,
 };
 use crate::http::extract::{
-    Authorized, Query, RequestBody, read_prediction_body, select_media_type,
+    Authorized, Query, RequestBody, read_prediction_body, scope, select_media_type,
 };
 use crate::http::limiter::Workload;
 use crate::http::response::prediction::schema::Pokemon;
@@ -177,7 +177,7 @@ impl PredictQuery {
     )),
 )]
 pub(super) async fn predict_batch(
-    authorized: Option<Authorized>,
+    authorized: Option<Authorized<scope::Train>>,
     state: State<Arc<AppState>>,
     query: Query<PredictQuery>,
     body: RequestBody,
@@ -200,7 +200,7 @@ pub(super) async fn predict_batch(
     responses((status = OK, description = "The prediction.", body = RowView)),
 )]
 pub(crate) async fn predict(
-    authorized: Option<Authorized>,
+    authorized: Option<Authorized<scope::Train>>,
     State(state): State<Arc<AppState>>,
     Query(mut query): Query<PredictQuery>,
     body: RequestBody,

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::http::extract::{Authorized, NoParameters, Query, RequestBody, read_to_end};
+use crate::http::extract::{Authorized, NoParameters, Query, RequestBody, read_to_end, scope};
 use crate::http::state::AppState;
 use crate::pokemon::{BUILT_IN_TABLES_DATE, MAX_GAME_MASTER_BYTES, SkippedEntry, TableChange};
 use crate::problem::Problem;
@@ -98,13 +98,13 @@ pub(super) async fn get_tables(
     put,
     path = "/tables",
     tag = "tables",
-    security(("token" = [])),
+    security(("token" = ["admin"])),
     params(UploadQuery),
     request_body(content = inline(GameMasterFile), content_type = "application/octet-stream"),
     responses((status = OK, description = "The new tables, durably stored unless it is a dry run.", body = TablesUpdate)),
 )]
 pub(super) async fn upload_tables(
-    _: Authorized,
+    _: Authorized<scope::Admin>,
     State(state): State<Arc<AppState>>,
     Query(query): Query<UploadQuery>,
     body: RequestBody,
@@ -134,11 +134,11 @@ pub(super) async fn upload_tables(
     delete,
     path = "/tables",
     tag = "tables",
-    security(("token" = [])),
+    security(("token" = ["admin"])),
     responses((status = NO_CONTENT, description = "No uploaded tables are stored.")),
 )]
 pub(super) async fn delete_tables(
-    _: Authorized,
+    _: Authorized<scope::Admin>,
     State(state): State<Arc<AppState>>,
     _: Query<NoParameters>,
 ) -> Result<StatusCode, Problem> {

@@ -11,7 +11,9 @@ use tokio::task::spawn_blocking;
 use utoipa::ToSchema;
 
 use super::models::ModelReference;
-use crate::http::extract::{Authorized, NoParameters, Path, Query, RequestBody, read_to_end};
+use crate::http::extract::{
+    Authorized, NoParameters, Path, Query, RequestBody, read_to_end, scope,
+};
 use crate::http::response::model::ModelView;
 use crate::http::state::AppState;
 use crate::problem::Problem;
@@ -35,12 +37,12 @@ fn build_example() -> serde_json::Value {
     get,
     path = "/models/{ref}/export",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["train"])),
     params(ModelReference),
     responses((status = OK, description = "The document, as an attachment.", body = ModelDocument)),
 )]
 pub(super) async fn export_model(
-    _: Authorized,
+    _: Authorized<scope::Train>,
     State(state): State<Arc<AppState>>,
     Path(path): Path<ModelReference>,
     _: Query<NoParameters>,
@@ -64,7 +66,7 @@ pub(super) async fn export_model(
     post,
     path = "/models/import",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["admin"])),
     request_body(content = ModelDocument, example = build_example),
     responses(
         (
@@ -77,7 +79,7 @@ pub(super) async fn export_model(
     ),
 )]
 pub(super) async fn import_model(
-    _: Authorized,
+    _: Authorized<scope::Admin>,
     State(state): State<Arc<AppState>>,
     _: Query<NoParameters>,
     body: RequestBody,

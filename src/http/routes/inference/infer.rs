@@ -15,7 +15,7 @@ use super::request::{InferenceRequest, JSON_LENGTH_HEADER};
 use crate::dataset::{ReadError, Records};
 use crate::http::extract::query_values::select_language;
 use crate::http::extract::{
-    Authorized, NoParameters, Path, Query, RequestBody, read_prediction_body,
+    Authorized, NoParameters, Path, Query, RequestBody, read_prediction_body, scope,
 };
 use crate::http::limiter::Workload;
 use crate::http::response::prediction::{OutputOptions, PredictionWriter};
@@ -29,7 +29,7 @@ use crate::service::predict::{Detail, PredictOptions, PredictRequest, check_canc
 const CHUNK_BYTES: usize = 256 << 10;
 
 pub(super) async fn infer_rows(
-    authorized: Option<Authorized>,
+    authorized: Option<Authorized<scope::Train>>,
     State(state): State<Arc<AppState>>,
     Path(reference): Path<VersionedReference>,
     _: Query<NoParameters>,

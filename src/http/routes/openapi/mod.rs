@@ -52,7 +52,9 @@ pub(super) fn build_base_document() -> OpenApi {
     let bearer = HttpBuilder::new()
         .scheme(HttpAuthScheme::Bearer)
         .description(Some(
-            "The value of `EVOCP_TOKEN`, or else of the token file. `evocp token` prints it.",
+            "The value of `EVOCP_TOKEN`, or else a secret from the token file. `evocp token` prints one. \
+             An operation's `security` names the scope that it requires: `observe`, `train`, or \
+             `admin`, which includes the others.",
         ));
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("token", SecurityScheme::Http(bearer.build()));
@@ -91,6 +93,10 @@ pub(super) fn complete_document(document: &mut OpenApi) {
             responses.insert(
                 "401".to_owned(),
                 build_problem_response("The token is missing or wrong."),
+            );
+            responses.insert(
+                "403".to_owned(),
+                build_problem_response("The token lacks the required scope."),
             );
         }
         responses.insert(
