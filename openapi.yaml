@@ -340,6 +340,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -347,7 +353,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - admin
   /models/{ref}:
     get:
       tags:
@@ -389,6 +396,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -396,7 +409,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - train
     delete:
       tags:
       - models
@@ -420,6 +434,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -427,7 +447,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - admin
   /models/{ref}/activate:
     post:
       tags:
@@ -458,6 +479,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -465,7 +492,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - admin
   /models/{ref}/evaluate:
     post:
       tags:
@@ -564,6 +592,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -600,6 +634,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -607,7 +647,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - train
   /models/{ref}/plots/{plot}.svg:
     get:
       tags:
@@ -668,6 +709,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -675,7 +722,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - train
   /openapi.json:
     get:
       tags:
@@ -1274,6 +1322,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -1281,7 +1335,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - admin
     delete:
       tags:
       - tables
@@ -1296,6 +1351,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           description: An error; its `code` says which.
           content:
@@ -1303,7 +1364,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - admin
   /train:
     post:
       tags:
@@ -1442,6 +1504,12 @@ paths:
                 $ref: '#/components/schemas/ModelView'
         '401':
           description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
           content:
             application/problem+json:
               schema:
@@ -1731,6 +1799,7 @@ components:
         | `invalid_json` | 400 | The body or the spec is not JSON. |
         | `unreadable_file` | 400 | The file is empty, a workbook or not text, or has an unclosed quote. |
         | `unauthorized` | 401 | The route needs the service's bearer token, and it was missing or wrong. |
+        | `insufficient_scope` | 403 | The token lacks the scope that the detail names. |
         | `route_not_found` | 404 | The path is not part of the API. |
         | `model_not_found` | 404 | No model has this id or name. |
         | `species_not_found` | 404 | No single species has this id or name. |
@@ -1776,6 +1845,7 @@ components:
       - invalid_json
       - unreadable_file
       - unauthorized
+      - insufficient_scope
       - route_not_found
       - model_not_found
       - species_not_found
@@ -4235,7 +4305,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: The value of `EVOCP_TOKEN`, or else of the token file. `evocp token` prints it.
+      description: 'The value of `EVOCP_TOKEN`, or else a secret from the token file. `evocp token` prints one. An operation''s `security` names the scope that it requires: `observe`, `train`, or `admin`, which includes the others.'
 tags:
 - name: predictions
   description: CP after evolution, for one Pokémon or a box.

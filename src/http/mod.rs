@@ -10,6 +10,6 @@ mod routes;
 mod state;
 mod stream;
 
-pub(crate) use self::middleware::{apply_middleware, count_error};
+pub(crate) use self::middleware::apply_middleware;
 pub use self::routes::build_routes;
 pub use self::state::AppState;

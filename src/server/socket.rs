@@ -19,9 +19,9 @@ use tokio::time::{Sleep, sleep, timeout};
 use super::state::ConnectionState;
 use super::throughput::MinThroughput;
 use crate::config::ServerSettings;
-use crate::http::count_error;
 use crate::http::fairness::{Client, Reservation};
 use crate::problem::Problem;
+use crate::telemetry::count_error;
 
 const MAX_DRAIN_TIME: Duration = Duration::from_secs(30);
 const DRAIN_IDLE_TIMEOUT: Duration = Duration::from_secs(2);

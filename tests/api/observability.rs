@@ -65,3 +65,43 @@ fn omits_public_requests_from_default_log() {
     app.send_get("/health");
     assert!(!app.process.read_log().contains("/health"));
 }
+
+#[test]
+fn describes_every_metric() {
+    let app = TestApp::start_default();
+    app.train_model("", simulate_csv(200, 3, 0));
+    let metrics = app.send_get("/metrics").text;
+    let list_names = |prefix: &str| -> Vec<_> {
+        let lines = metrics.lines().filter_map(|line| line.strip_prefix(prefix));
+        lines.map(|line| line.split(' ').next().unwrap()).collect()
+    };
+    assert!(list_names("# TYPE ").contains(&"evocp_training_duration_seconds"));
+    assert_eq!(list_names("# HELP "), list_names("# TYPE "));
+}
+
+#[test]
+fn serves_every_series_that_alert_rules_select() {
+    let app = TestApp::start_default();
+    app.send_get("/health");
+    let metrics = app.send_get("/metrics").text;
+    let rules = include_str!("../../deploy/alerts.yml");
+    let selectors: Vec<_> = rules
+        .split([' ', '\n', '(', ')', '['])
+        .filter(|word| word.starts_with("evocp_"))
+        .collect();
+    assert!(!selectors.is_empty());
+    for selector in selectors {
+        // A selector is `NAME`, or `NAME{LABEL=~"VALUE|VALUE"}` with any operator.
+        let parts = selector.split(['{', '}', '=', '!', '~', '"', '|']);
+        let prefixes = match &parts.filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
+            [name, label, values @ ..] => values
+                .iter()
+                .map(|value| format!("{name}{{{label}=\"{value}\"}}"))
+                .collect(),
+            _ => vec![format!("# TYPE {selector} ")],
+        };
+        for prefix in prefixes {
+            assert!(metrics.contains(&prefix), "{prefix} is not in\n{metrics}");
+        }
+    }
+}

@@ -18,7 +18,6 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa::openapi::OpenApi;
 
 use self::encoding::encode_response;
-pub(crate) use self::observer::count_error;
 use self::observer::{Observer, REQUEST_ID, observe_request};
 use super::response::sink::{COLUMNS_HEADER, SHEET_HEADER};
 use crate::config::CorsOrigin;

@@ -8,20 +8,18 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
-use metrics::{counter, describe_counter, describe_histogram, histogram};
+use metrics::{counter, histogram};
 use parking_lot::Mutex;
 use tracing::Level;
 use utoipa::openapi::OpenApi;
 use uuid::Uuid;
 
 use crate::http::extract::TokenSlot;
-use crate::problem::{CODES, Code, Problem};
+use crate::problem::Problem;
+use crate::telemetry::{REQUEST_DURATION, REQUESTS, count_error};
 
 pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_LENGTH: usize = 128;
-const REQUESTS: &str = "evocp_http_requests_total";
-const DURATION: &str = "evocp_http_request_duration_seconds";
-const ERRORS: &str = "evocp_errors_total";
 /// The method and route labels of a request that matches no route.
 const UNMATCHED: &str = "other";
 const MAX_LOGGED_METHOD_BYTES: usize = 16;
@@ -37,15 +35,6 @@ pub(super) struct Observer {
 
 impl Observer {
     pub fn new(document: OpenApi) -> Self {
-        describe_counter!(REQUESTS, "Responses, by method, route and status.");
-        describe_histogram!(
-            DURATION,
-            "Seconds from a request's headers to its response."
-        );
-        describe_counter!(ERRORS, "Problem responses, by code.");
-        for code in CODES {
-            counter!(ERRORS, "code" => code.name).increment(0);
-        }
         Self {
             document,
             unauthorized_log: Mutex::default(),
@@ -83,7 +72,7 @@ pub(super) async fn observe_request(
         ("method", method_label.to_owned()),
         ("route", route.replace("{*", "{")),
     ];
-    histogram!(DURATION, &labels).record(seconds);
+    histogram!(REQUEST_DURATION, &labels).record(seconds);
     labels.push(("status", status.as_str().to_owned()));
     counter!(REQUESTS, &labels).increment(1);
     let code = response.extensions().get().map(Problem::get_code);
@@ -133,10 +122,6 @@ fn get_or_generate_request_id(request: &Request) -> HeaderValue {
     let mut buffer = Uuid::encode_buffer();
     let id = Uuid::new_v4().simple().encode_lower(&mut buffer);
     HeaderValue::from_str(id).unwrap_or(HeaderValue::from_static("unknown"))
-}
-
-pub fn count_error(code: Code) {
-    counter!(ERRORS, "code" => code.get_entry().name).increment(1);
 }
 
 fn truncate_bytes(text: &str, max_bytes: usize) -> &str {

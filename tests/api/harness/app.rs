@@ -97,6 +97,13 @@ impl TestEnvironment {
         self.build_command().args(arguments).output().unwrap()
     }
 
+    /// Runs `evocp token add`, and returns the secret.
+    pub fn add_token(&self, name: &str, scopes: &str) -> String {
+        let output = self.run_command(&["token", "add", name, "--scope", scopes]);
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
     fn build_command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_evocp"));
         for (name, _) in std::env::vars_os() {

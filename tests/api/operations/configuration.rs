@@ -52,26 +52,39 @@ fn rotates_token_on_two_replicas_under_load() {
 }
 
 #[test]
-fn keeps_tokens_while_file_is_invalid() {
+fn revokes_token_that_is_absent_from_readable_file() {
+    let app = TestEnvironment::new().start_server();
+    let path = app.environment.get_path("evocp.token");
+    for text in [
+        format!("# rotated\n{NEW_TOKEN}"),
+        format!("#{OLD_TOKEN}\n{NEW_TOKEN}"),
+        format!("# {OLD_TOKEN}"),
+        "short".to_owned(),
+        String::new(),
+    ] {
+        fs::write(&path, OLD_TOKEN).unwrap();
+        assert!(is_accepted(&app, OLD_TOKEN));
+        fs::write(&path, &text).unwrap();
+        // An unknown token forces a reload.
+        assert!(!is_accepted(&app, &format!("#{OLD_TOKEN}")), "{text}");
+        assert!(!is_accepted(&app, OLD_TOKEN), "{text}");
+        assert_eq!(is_accepted(&app, NEW_TOKEN), text.contains(NEW_TOKEN));
+    }
+}
+
+#[test]
+fn keeps_tokens_while_file_is_missing() {
     let app = TestEnvironment::new()
         .with_file("evocp.token", &format!("{OLD_TOKEN}\n{NEW_TOKEN}"))
         .start_server();
     assert_eq!(app.token, NEW_TOKEN);
-    for text in ["", "short"] {
-        fs::write(app.environment.get_path("evocp.token"), text).unwrap();
-        assert!(
-            !is_accepted(&app, "short")
-                && is_accepted(&app, OLD_TOKEN)
-                && is_accepted(&app, NEW_TOKEN)
-        );
+    fs::remove_file(app.environment.get_path("evocp.token")).unwrap();
+    for _ in 0..2 {
+        assert!(!is_accepted(&app, "unknown-token"));
+        assert!(is_accepted(&app, OLD_TOKEN) && is_accepted(&app, NEW_TOKEN));
     }
-    assert_eq!(
-        app.process
-            .read_log()
-            .matches("keeping the previous tokens")
-            .count(),
-        1
-    );
+    let log = app.process.read_log();
+    assert_eq!(log.matches("keeping the previous tokens").count(), 1);
 }
 
 #[test]
