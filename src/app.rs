@@ -35,6 +35,7 @@ pub async fn run_server(settings: Settings) -> anyhow::Result<()> {
     tokio::select! {
         () = server::serve_connections(listener, application, &state.settings, shutdown) => {}
         _ = state.service.registry.poll_store() => {}
+        () = state.service.observations.enforce_retention(limits) => {}
     }
     state.service.registry.close_store().await;
     tracing::info!("stopped");
@@ -66,7 +67,8 @@ pub async fn copy_models(settings: &Settings, destination: &str) -> anyhow::Resu
     );
     Ok(writeln!(
         io::stdout(),
-        "Copied to {destination}. Models: {count}. Default: {default}."
+        "Copied to {destination}. Models: {count}. Default: {default}. Observations: {}.",
+        summary.observation_count
     )?)
 }
 

@@ -35,6 +35,9 @@ pub struct Limits {
     pub models: NonZeroU32,
     pub model_cache_bytes: NonZeroUsize,
     pub import_bytes: NonZeroUsize,
+    pub observations: NonZeroU32,
+    pub observation_bytes: NonZeroUsize,
+    pub observation_days: Option<NonZeroU16>,
     pub database_seconds: Seconds,
 }
 

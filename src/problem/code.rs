@@ -53,6 +53,8 @@ codes! {
         "A deletion requires the id of one of them.";
     TooManyModels = "too_many_models", 409, "Too many models",
         "The number of stored models has reached `limits.models`.";
+    TooManyObservations = "too_many_observations", 409, "Too many observations",
+        "The number of stored observations would exceed `limits.observations`.";
     TooLarge = "too_large", 413, "Request too large",
         "The request exceeds one of the service's limits.";
     UnsupportedEncoding = "unsupported_encoding", 415, "Unsupported content encoding",

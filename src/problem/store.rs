@@ -33,6 +33,14 @@ impl From<StoreError> for Problem {
                     max
                 ),
             ),
+            StoreError::TooManyObservations(max) => (
+                Code::TooManyObservations,
+                message!(
+                    "No row was stored, since at most {max} observations can be. Delete some with \
+                    DELETE /observations, set limits.observation_days, or raise limits.observations.",
+                    max
+                ),
+            ),
             StoreError::CorruptModel(model, ModelCorruption::InvalidData) => (
                 Code::ModelDamaged,
                 message!(corrupt: "The stored data of model {model} is corrupt. Restore a backup, \
@@ -46,7 +54,7 @@ impl From<StoreError> for Problem {
             StoreError::DiskFull => (
                 Code::DiskFull,
                 message!(
-                    "The database's disk is full; nothing was changed. Free space or delete models, and retry."
+                    "The database's disk is full; nothing was changed. Free space or delete models or observations, and retry."
                 ),
             ),
             StoreError::File { path, fault } => {

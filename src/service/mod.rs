@@ -4,6 +4,7 @@ pub mod context;
 pub mod evaluate;
 pub mod input;
 pub mod model;
+pub mod observations;
 pub mod plan;
 pub mod predict;
 pub mod tables;
@@ -16,11 +17,13 @@ use anyhow::Context;
 
 use self::context::ServiceContext;
 use self::model::ModelRegistry;
+use self::observations::Observations;
 use crate::config::{Presets, Settings};
 use crate::store::Store;
 
 pub struct Service {
     pub registry: ModelRegistry,
+    pub observations: Observations,
     pub presets: Presets,
 }
 
@@ -29,9 +32,11 @@ impl Service {
     pub async fn open(settings: &Settings, store: Store) -> anyhow::Result<Self> {
         let context = Arc::new(ServiceContext::new(settings)?);
         let presets = Presets::new(settings.presets.clone(), settings.limits.to_fit_limits())?;
-        let registry = ModelRegistry::open(store, context).await;
+        let store = Arc::new(store);
+        let registry = ModelRegistry::open(store.clone(), context).await;
         Ok(Self {
             registry: registry.context("cannot load the models")?,
+            observations: Observations::new(store, &settings.limits),
             presets,
         })
     }

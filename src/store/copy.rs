@@ -1,5 +1,6 @@
 //! Copies one snapshot of a database to an empty one, in one transaction.
 
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use tokio::time;
 use super::backend::TransactionMode;
 use super::connection::{open_connection, retry_transient};
 use super::error::StoreError;
+use super::observations::{ObservationFilter, add_to_row_count, insert_observations, read_records};
 use super::read::{
     build_join_sql, decode_id, decode_model, get_integer, get_text, list_all_columns, read_state,
 };
@@ -22,10 +24,12 @@ use super::url::DatabaseUrl;
 use super::write::{INSERT_HISTORY_SQL, INSERT_MODEL_SQL, INSERT_REPORT_SQL, count_models};
 
 const POSTGRES_UNDEFINED_TABLE: &str = "42P01";
+const OBSERVATIONS_PER_STEP: i64 = 4096;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct CopySummary {
     pub model_count: usize,
+    pub observation_count: usize,
     /// `None` if no model was ever activated.
     pub default_id: Option<String>,
     /// Models that were corrupt in the source, and are corrupt in the copy.
@@ -40,7 +44,7 @@ pub enum CopyError {
     Destination(StoreError),
     #[error("the source is not an evocp database")]
     SourceWithoutSchema,
-    #[error("the destination must be empty, but its model count is {0}")]
+    #[error("the destination must be empty, but has {0} models and observations")]
     DestinationNotEmpty(i64),
 }
 
@@ -60,8 +64,8 @@ enum DestinationKind {
     TemporaryFile,
 }
 
-/// Copies all models, the default and the game tables, without modifying `source`. `timeout` applies to each model.
-/// If it fails or is cancelled, `destination` is unchanged, and is not created.
+/// Copies everything without modifying `source`. `timeout` applies to each model, and to each page
+/// of observations. If it fails or is cancelled, `destination` is unchanged, and is not created.
 pub async fn copy_database(
     source: &DatabaseUrl,
     destination: &DatabaseUrl,
@@ -150,11 +154,11 @@ async fn copy_snapshot(
         transaction
             .execute("UPDATE state SET stamp = stamp")
             .await?;
-        Ok(count_models(&mut transaction).await?)
+        Ok(count_models(&mut transaction).await? + add_to_row_count(&mut transaction, 0).await?)
     };
     match run_step(timeout, lock).await? {
         0 => {}
-        model_count => return Err(CopyError::DestinationNotEmpty(model_count)),
+        row_count => return Err(CopyError::DestinationNotEmpty(row_count)),
     }
 
     // A zero timeout is none: the snapshot is idle while its buffered rows are written.
@@ -166,14 +170,15 @@ async fn copy_snapshot(
         .await
         .map_err(to_source_error)?;
     let read = async {
-        let tables = match check_schema(&mut snapshot).await? {
+        let migration_count = check_schema(&mut snapshot).await?;
+        let tables = match migration_count {
             // The second migration adds their table.
             ..2 => None,
             _ => read_tables(&mut snapshot, source.backend).await?,
         };
-        Ok((read_state(&mut snapshot).await?, tables))
+        Ok((read_state(&mut snapshot).await?, tables, migration_count))
     };
-    let ((revision, default_ids), tables) =
+    let ((revision, default_ids), tables, migration_count) =
         run_step(timeout, read).await.map_err(to_source_error)?;
     let mut summary = CopySummary {
         default_id: default_ids.current.clone(),
@@ -192,6 +197,11 @@ async fn copy_snapshot(
         }
     }
     drop(rows);
+    // The fourth migration adds their table.
+    if migration_count >= 4 {
+        summary.observation_count =
+            copy_observations(&mut snapshot, &mut transaction, timeout).await?;
+    }
     drop(snapshot);
     _ = time::timeout(timeout, reader.close()).await;
 
@@ -206,6 +216,30 @@ async fn copy_snapshot(
     transaction.commit().await?;
     _ = writer.close().await;
     Ok(summary)
+}
+
+/// Returns the number of copied rows.
+async fn copy_observations(
+    source: &mut AnyConnection,
+    destination: &mut AnyConnection,
+    timeout: Duration,
+) -> Result<usize, CopyError> {
+    let (mut filter, mut row_count) = (ObservationFilter::default(), 0);
+    filter.limit = OBSERVATIONS_PER_STEP;
+    loop {
+        let read = async { Ok(read_records(source, &filter).await?) };
+        let rows = run_step(timeout, read).await.map_err(to_source_error)?;
+        let Some(&(cursor, _)) = rows.last() else {
+            return Ok(row_count);
+        };
+        let records = Vec::from_iter(rows.iter().map(|(_, record)| record));
+        run_step(
+            timeout,
+            insert_observations(destination, &records, NonZeroU32::MAX),
+        )
+        .await?;
+        (filter.after, row_count) = (Some(cursor), row_count + rows.len());
+    }
 }
 
 /// Inserts a model with its original checksums, so that the copy of a corrupt model is corrupt.

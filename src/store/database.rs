@@ -13,6 +13,7 @@ use super::connection::{
     ACQUIRE_TIMEOUT, ConnectionGuard, create_pool, open_connection, retry_transient,
 };
 use super::error::StoreError;
+use super::observations::{self, ObservationFilter, ObservationPage, ObservationRecord};
 use super::read;
 use super::record::{ChangeSet, DefaultPolicy, ModelCorruption, Revision, SerializedModel};
 use super::schema::migrate_schema;
@@ -128,6 +129,46 @@ impl Store {
         self.run_transaction(mode, timeout, read).await
     }
 
+    /// Returns a flag for each record, which is false for a duplicate `id`. Fails with
+    /// [`StoreError::TooManyObservations`].
+    pub async fn insert_observations(
+        &self,
+        records: &[&ObservationRecord],
+        max_count: NonZeroU32,
+    ) -> Result<Vec<bool>, StoreError> {
+        if let Some(file) = &self.file {
+            // The other columns and the indices take about twice as much as the line.
+            file.check_free_space(records.iter().map(|it| 3 * it.line.len()).sum())?;
+        }
+        self.run_write_transaction(async |db: &mut _| {
+            observations::insert_observations(db, records, max_count).await
+        })
+        .await
+    }
+
+    /// Returns the number of deleted rows.
+    pub async fn delete_observations(&self, filter: &ObservationFilter) -> Result<i64, StoreError> {
+        let delete = async |db: &mut _| Ok(observations::delete_observations(db, filter).await?);
+        self.retry_with_reserve(|| self.run_write_transaction(delete))
+            .await
+    }
+
+    pub async fn read_observations(
+        &self,
+        filter: &ObservationFilter,
+    ) -> Result<ObservationPage, StoreError> {
+        let read = async |db: &mut _| Ok(observations::read_page(db, filter).await?);
+        self.run_transaction(TransactionMode::Snapshot, self.timeout, read)
+            .await
+    }
+
+    /// Returns the union of the `column_mask` of every record that was ever inserted.
+    pub async fn read_observed_columns(&self) -> Result<i64, StoreError> {
+        let read = async |db: &mut _| Ok(observations::read_column_mask(db).await?);
+        self.run_transaction(TransactionMode::Snapshot, self.timeout, read)
+            .await
+    }
+
     /// Checkpoints and shrinks a SQLite file. Call it periodically; it is cheap if nothing changed.
     pub async fn run_maintenance(&self) {
         if let Some(file) = &self.file {
@@ -160,22 +201,34 @@ impl Store {
         decode(&row).map_err(|cause| StoreError::CorruptModel(id.to_owned(), cause))
     }
 
-    /// Like [`Self::run_write`], but may use the disk space that is reserved for it.
     async fn run_small_write(&self, write: Write<'_>) -> Result<(), StoreError> {
-        match (self.run_write(write).await, &self.file) {
-            (Err(StoreError::DiskFull), Some(file)) => {
-                (file.run_with_reserve(self.run_write(write))).await
-            }
+        self.retry_with_reserve(|| self.run_write(write)).await
+    }
+
+    /// If the disk is full, repeats `write` with the space that is reserved for small writes.
+    async fn retry_with_reserve<T, F: Future<Output = Result<T, StoreError>>>(
+        &self,
+        write: impl Fn() -> F,
+    ) -> Result<T, StoreError> {
+        match (write().await, &self.file) {
+            (Err(StoreError::DiskFull), Some(file)) => file.run_with_reserve(write()).await,
             (result, _) => result,
         }
     }
 
     async fn run_write(&self, write: Write<'_>) -> Result<(), StoreError> {
+        self.run_write_transaction(async |db: &mut _| apply_write(db, write).await)
+            .await
+    }
+
+    async fn run_write_transaction<T>(
+        &self,
+        operation: impl AsyncFnOnce(&mut AnyConnection) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
         let _guard = time::timeout(self.timeout, self.write_lock.lock()).await?;
-        let apply = async |db: &mut _| apply_write(db, write).await;
-        (self.run_transaction(TransactionMode::Write, self.timeout, apply)).await?;
+        let value = (self.run_transaction(TransactionMode::Write, self.timeout, operation)).await?;
         // A commit to a file that was deleted meanwhile is not durable.
-        self.check_file()
+        self.check_file().map(|()| value)
     }
 
     /// Runs `operation` in a transaction, for at most `timeout`, and commits if it succeeds.

@@ -30,6 +30,8 @@ pub enum StoreError {
     IsDefault(String),
     #[error("the number of stored models has reached limits.models ({0})")]
     TooManyModels(NonZeroU32),
+    #[error("the number of observations has reached limits.observations ({0})")]
+    TooManyObservations(NonZeroU32),
     #[error("model {0} cannot be read: {1}")]
     CorruptModel(String, ModelCorruption),
     #[error("the database's disk is full")]

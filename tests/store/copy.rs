@@ -79,6 +79,7 @@ async fn copies_to_and_from_sqlite(database: &TestDatabase) {
         .await;
     let expected = CopySummary {
         model_count: 4,
+        observation_count: 0,
         default_id: Some("b".to_owned()),
         corrupt_ids: vec!["corrupt".to_owned()],
     };

@@ -2,6 +2,7 @@
 
 use axum::http::HeaderMap;
 use axum::http::header::ACCEPT_LANGUAGE;
+use jiff::Timestamp;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -10,7 +11,7 @@ use crate::pokemon::{Language, LeagueRules, Level};
 use crate::problem::message::{Quoted, message};
 use crate::problem::{Code, Problem};
 use crate::regression::{Auto, Lambda};
-use crate::service::input::ColumnMapping;
+use crate::service::input::{ColumnMapping, parse_time};
 
 /// `cp:Before,cp_new:After`, or a JSON object for headers that contain `:` or `,`.
 pub fn deserialize_columns<'de, D: Deserializer<'de>>(query: D) -> Result<ColumnMapping, D::Error> {
@@ -95,6 +96,21 @@ impl TryFrom<usize> for PageSize {
         (size <= 2000)
             .then_some(Self(size))
             .ok_or("expected at most 2000")
+    }
+}
+
+/// A date or a timestamp.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct QueryTime(pub Timestamp);
+
+impl TryFrom<String> for QueryTime {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        parse_time(&text)
+            .map(Self)
+            .ok_or("expected a date or a timestamp, such as 2026-05-31 or 2026-05-31T18:30:00Z")
     }
 }
 

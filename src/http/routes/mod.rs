@@ -6,6 +6,7 @@ mod examples;
 mod inference;
 mod models;
 mod monitoring;
+mod observations;
 mod openapi;
 mod page;
 mod plan;
@@ -40,6 +41,11 @@ pub fn build_routes() -> OpenApiRouter<Arc<AppState>> {
         .routes(routes!(models::plot_model))
         .routes(routes!(transfer::export_model))
         .routes(routes!(transfer::import_model))
+        .routes(routes!(
+            observations::store_observations,
+            observations::list_observations,
+            observations::delete_observations
+        ))
         .routes(routes!(species::search_species))
         .routes(routes!(species::get_species))
         .routes(routes!(

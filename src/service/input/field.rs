@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::dataset::FieldKind;
@@ -126,6 +129,12 @@ pub fn get_numeric_kind(name: &str) -> FieldKind {
         _ if name == CP_NEW => KnownField::Cp.get_kind(),
         _ => FieldKind::Number,
     }
+}
+
+/// Parses a date or a timestamp of ISO 8601, which is in UTC unless it has an offset.
+pub fn parse_time(text: &str) -> Option<Timestamp> {
+    let parse_civil = |_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?);
+    text.parse().or_else(parse_civil).ok()
 }
 
 /// Returns whether `key` is probably a misspelling of the field `name`.

@@ -109,7 +109,7 @@ pub fn read_discounts(row: Row<'_>, identity: &Identity<'_>) -> Result<CandyDisc
 }
 
 /// Calcy IV's exports of 2020 set `Lucky` for ordinary Pokémon. Later ones have `Lucky?`.
-pub(super) fn has_unreliable_lucky(row: Row<'_>) -> bool {
+pub fn has_unreliable_lucky(row: Row<'_>) -> bool {
     let header = row
         .schema
         .get_index(KnownField::Lucky)

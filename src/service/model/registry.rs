@@ -22,7 +22,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct ModelRegistry {
-    pub(super) store: Store,
+    pub(super) store: Arc<Store>,
     /// Has the configured game tables, which an upload overrides.
     pub(super) configured_context: Arc<ServiceContext>,
     catalog: ArcSwap<Catalog>,
@@ -34,7 +34,7 @@ pub struct ModelRegistry {
 
 impl ModelRegistry {
     /// Loads every catalog entry, and the newest predictors. Fails if the store cannot be read.
-    pub async fn open(store: Store, context: Arc<ServiceContext>) -> Result<Self, StoreError> {
+    pub async fn open(store: Arc<Store>, context: Arc<ServiceContext>) -> Result<Self, StoreError> {
         let registry = Self {
             store,
             catalog: ArcSwap::from_pointee(Catalog::new_built_in(context.clone())),

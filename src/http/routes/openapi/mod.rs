@@ -40,6 +40,7 @@ compressed with gzip or deflate. `/v2` serves the Open Inference Protocol, which
         (name = "species", description = "Names, base stats and evolutions."),
         (name = "tables", description = "The game tables in use, and their replacement by a game master."),
         (name = "models", description = "Train, compare, activate and delete fits."),
+        (name = "observations", description = "Evolutions that players reported, to train and evaluate on."),
         (name = "service", description = "Health, and this document."),
     ),
 )]

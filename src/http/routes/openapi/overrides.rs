@@ -52,6 +52,18 @@ pub(super) fn apply_overrides(schemas: &mut Schemas) {
             .schema_type(Type::Integer)
             .description(Some("The CP after evolution."));
         row.properties.insert("cp_new".to_owned(), cp_new.into());
+        for (name, description) in [
+            (
+                "id",
+                "Identifies an observation, so that it is stored once.",
+            ),
+            ("reporter", "Identifies the player who observed it."),
+            ("observed_at", "A date or a timestamp."),
+        ] {
+            let text = ObjectBuilder::new().schema_type(Type::String);
+            let text = text.description(Some(description));
+            row.properties.insert(name.to_owned(), text.into());
+        }
         schemas.insert("LabelledRow".to_owned(), row.into());
     }
 
