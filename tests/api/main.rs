@@ -12,6 +12,7 @@ mod lifecycle;
 mod messages;
 mod models;
 mod observability;
+mod observations;
 mod openapi;
 mod operations;
 mod page;

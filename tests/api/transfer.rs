@@ -92,12 +92,12 @@ fn export_model(app: &TestApp, reference: &str) -> Value {
 }
 
 /// An empty database on the server `EVOCP_TEST_POSTGRES`, which is dropped with this.
-struct PostgresDatabase {
+pub struct PostgresDatabase {
     name: String,
 }
 
 impl PostgresDatabase {
-    fn create_empty() -> Self {
+    pub fn create_empty() -> Self {
         let name = format!("evocp_test_{}", uuid::Uuid::new_v4().simple());
         Self::run_psql(&format!("CREATE DATABASE {name}"));
         Self { name }
@@ -114,7 +114,7 @@ impl PostgresDatabase {
         assert!(output.as_ref().unwrap().status.success(), "{output:?}");
     }
 
-    fn to_url(&self) -> String {
+    pub fn to_url(&self) -> String {
         let mut url: reqwest::Url = Self::get_server_url().parse().unwrap();
         url.set_path(&self.name);
         url.into()

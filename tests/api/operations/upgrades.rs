@@ -18,6 +18,9 @@ const PLOTS: [&str; 6] = [
     "descent",
     "prior",
 ];
+const OBSERVATIONS_CSV: &str = "id,observed_at,reporter,species,cp,cp_new,hp,ancestor\n\
+    1,2020-01-01,ash,Pidgey,388,682,,\n\
+    2,2020-01-02,,Newmon,100,200,40,no\n";
 
 #[test]
 fn opens_database_of_every_format() {
@@ -32,6 +35,16 @@ fn opens_database_of_every_format() {
         let app = environment.start_server();
         let expected = serde_json::from_slice(&fs::read(snapshot).unwrap()).unwrap();
         assert_preserved(&expected, &snapshot_models(&app), "");
+        let receipt = app.send_post("/observations", OBSERVATIONS_CSV);
+        // Earlier formats have no observations.
+        let key = if format < 3 { "stored" } else { "duplicates" };
+        assert_eq!(receipt.assert_json(200)[key], 2);
+        let page = app.send_get("/observations").assert_json(200);
+        let expected = json!([
+            {"id": "1", "observed_at": "2020-01-01T00:00:00Z", "reporter": "ash", "species": "Pidgey", "cp": 388, "cp_new": 682},
+            {"id": "2", "observed_at": "2020-01-02T00:00:00Z", "species": "Newmon", "cp": 100, "cp_new": 200, "hp": 40, "ancestor": "no"},
+        ]);
+        assert_eq!(page["observations"], expected);
         train_multiplier(&app, "activate=true", 2);
         assert_eq!(app.send_delete("/models/branches").status, 204);
     }
@@ -208,6 +221,8 @@ fn write_fixture() {
     train_model("name=corrected&preset=calibrated", &corrected);
     train_model("name=deleted", &simulate_csv(20, 8, 0));
     assert_eq!(app.send_delete("/models/deleted").status, 204);
+    app.send_post("/observations", OBSERVATIONS_CSV)
+        .assert_json(200);
 
     let (database, snapshot) = get_fixture_paths(STORAGE_FORMAT);
     // There is none yet for a new format.
