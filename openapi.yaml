@@ -724,6 +724,199 @@ paths:
       security:
       - token:
         - train
+  /observations:
+    get:
+      tags:
+      - observations
+      summary: List the stored observations
+      description: 'Under `Accept: text/csv`, the response has every match, as a file that `/train` reads.'
+      operationId: list_observations
+      parameters:
+      - name: since
+        in: query
+        description: 'The earliest `observed_at`: a date or a timestamp.'
+        required: false
+        schema:
+          type: string
+      - name: species
+        in: query
+        description: The id or name of the species before evolution.
+        required: false
+        schema:
+          type: string
+      - name: reporter
+        in: query
+        description: The `reporter`, exactly.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'The maximum number of rows in a JSON page. Default: 100.'
+        required: false
+        schema:
+          type: integer
+          maximum: 2000
+          minimum: 0
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The matching observations, oldest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ObservationList'
+            text/csv:
+              schema:
+                type: string
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - token:
+        - train
+    post:
+      tags:
+      - observations
+      summary: Store evolutions that players observed
+      description: |-
+        The body is one JSON object, or rows in any format of `/predict/batch`. A row with a known `id`
+        is not stored again, so a retry is safe.
+      operationId: store_observations
+      parameters:
+      - name: columns
+        in: query
+        description: 'Field → header in the file: `cp:Before,cp_new:After`, or a JSON object.'
+        required: false
+        schema:
+          type: string
+      - name: sheet
+        in: query
+        description: 'The name of a workbook''s sheet. Default: the first that has the required columns.'
+        required: false
+        schema:
+          type: string
+      - name: header
+        in: query
+        description: 'With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.'
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: array
+              items:
+                $ref: '#/components/schemas/LabelledRow'
+            example:
+            - cp: 388
+              cp_new: 682
+              id: a-1
+              reporter: ash
+              species: Pidgey
+          text/csv:
+            schema:
+              type: string
+            example: |
+              species,cp,cp_new
+              Pidgey,388,682
+        required: true
+      responses:
+        '200':
+          description: The valid rows are durably stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ObservationReceipt'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - token:
+        - observe
+    delete:
+      tags:
+      - observations
+      summary: Delete observations
+      description: It requires `reporter` or `before`. Models that were trained on the rows do not change.
+      operationId: delete_observations
+      parameters:
+      - name: reporter
+        in: query
+        description: Deletes only the rows of this `reporter`.
+        required: false
+        schema:
+          type: string
+      - name: before
+        in: query
+        description: 'Deletes only the rows with an earlier `observed_at`: a date or a timestamp.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The rows are deleted.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ObservationDeletion'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - token:
+        - admin
   /openapi.json:
     get:
       tags:
@@ -1812,6 +2005,7 @@ components:
         | `model_id_conflict` | 409 | A different model has the id of the imported one. |
         | `ambiguous_model` | 409 | A deletion requires the id of one of them. |
         | `too_many_models` | 409 | The number of stored models has reached `limits.models`. |
+        | `too_many_observations` | 409 | The number of stored observations would exceed `limits.observations`. |
         | `too_large` | 413 | The request exceeds one of the service's limits. |
         | `unsupported_encoding` | 415 | The body is compressed with something other than gzip or deflate. |
         | `invalid_parameter` | 422 | A query parameter is unknown, repeated or has an invalid value. |
@@ -1858,6 +2052,7 @@ components:
       - model_id_conflict
       - ambiguous_model
       - too_many_models
+      - too_many_observations
       - too_large
       - unsupported_encoding
       - invalid_parameter
@@ -2413,6 +2608,15 @@ components:
         cp_new:
           type: integer
           description: The CP after evolution.
+        id:
+          type: string
+          description: Identifies an observation, so that it is stored once.
+        reporter:
+          type: string
+          description: Identifies the player who observed it.
+        observed_at:
+          type: string
+          description: A date or a timestamp.
       example:
         cp: 388
         cp_new: 682
@@ -2905,6 +3109,68 @@ components:
           type: number
           format: double
           description: The maximum.
+    ObservationDeletion:
+      type: object
+      description: The result of a deletion.
+      required:
+      - deleted
+      properties:
+        deleted:
+          type: integer
+          format: int64
+          description: The number of rows that were deleted.
+    ObservationList:
+      type: object
+      description: One page of observations, oldest first.
+      required:
+      - observations
+      - next
+      properties:
+        observations:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelledRow'
+          description: Each has the fields that were submitted, and `observed_at`.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `after` of the next page, which may be empty; null at the end.
+    ObservationReceipt:
+      type: object
+      description: What became of the submitted rows.
+      required:
+      - stored
+      - duplicates
+      - errors
+      properties:
+        stored:
+          type: integer
+          description: The number of rows that were stored.
+          minimum: 0
+        duplicates:
+          type: integer
+          description: The number of rows whose `id` was stored before.
+          minimum: 0
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/ObservationRowError'
+          description: The invalid rows. They affect no other.
+    ObservationRowError:
+      type: object
+      description: A row that was not stored.
+      required:
+      - row
+      - error
+      properties:
+        row:
+          type: integer
+          description: The 1-based position of the row.
+          example: 1
+          minimum: 0
+        error:
+          $ref: '#/components/schemas/Problem'
     OutlierPolicy:
       type: string
       description: Whether likely typos are removed before the fit.
@@ -4315,5 +4581,7 @@ tags:
   description: The game tables in use, and their replacement by a game master.
 - name: models
   description: Train, compare, activate and delete fits.
+- name: observations
+  description: Evolutions that players reported, to train and evaluate on.
 - name: service
   description: Health, and this document.
