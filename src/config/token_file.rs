@@ -101,7 +101,7 @@ impl Snapshot {
         }
         match &result {
             Ok(bytes) if bytes.is_empty() || *bytes != self.bytes => {
-                self.tokens = parse_tokens(bytes)
+                self.tokens = parse_tokens(bytes);
             }
             Err(error) if !self.bytes.is_empty() => {
                 tracing::warn!("keeping the previous tokens: cannot read the token file: {error}");

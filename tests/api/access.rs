@@ -99,6 +99,30 @@ fn enforces_documented_scope_of_each_route() {
 }
 
 #[test]
+fn requires_admin_scope_for_training_that_changes_predictions() {
+    let app = TestApp::start_default();
+    let (secret, csv) = (
+        app.environment.add_token("job", "train"),
+        simulate_csv(200, 3, 0),
+    );
+    let post_training = |query: &str| {
+        let request = app.build_anonymous_request(Method::POST, &format!("/train?{query}"));
+        request
+            .bearer_auth(&secret)
+            .body(csv.clone())
+            .send_request()
+    };
+    for query in ["", "activate=false", "name=fit"] {
+        post_training(query).assert_json(201);
+    }
+    for query in ["activate=true", "activate=if_better", "name=fit"] {
+        assert_requires_scope(&post_training(query), "admin");
+    }
+    assert_eq!(app.count_stored_models(), 3);
+    assert_eq!(app.send_get("/models").assert_json(200)["default"], "game");
+}
+
+#[test]
 fn requires_train_scope_for_prediction_that_reveals_rows() {
     let app = TestApp::start_default();
     let data = "trainer,cp,cp_new\na,100,200\na,200,410\na,300,590\na,400,800\nb,150,310\n";

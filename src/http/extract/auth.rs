@@ -48,13 +48,9 @@ pub type TokenSlot = Arc<OnceLock<Arc<Token>>>;
 pub struct Authorized<S = scope::Admin>(Arc<Token>, PhantomData<S>);
 
 impl<S> Authorized<S> {
-    pub fn has_scope(&self, scope: Scope) -> bool {
-        self.0.has_scope(scope)
-    }
-
     /// Fails with 403 if the token lacks `scope`.
     pub fn require_scope(&self, scope: Scope) -> Result<(), Problem> {
-        if self.has_scope(scope) {
+        if self.0.has_scope(scope) {
             return Ok(());
         }
         let scope = scope.to_string();
@@ -99,7 +95,7 @@ impl<S: RequiredScope> OptionalFromRequestParts<Arc<AppState>> for Authorized<S>
         };
         let token = state.tokens.find_token(header.token()).await;
         let authorized = token.map(|token| Self(token, PhantomData));
-        Ok(authorized.filter(|it| it.has_scope(S::SCOPE)))
+        Ok(authorized.filter(|it| it.0.has_scope(S::SCOPE)))
     }
 }
 
