@@ -35,6 +35,8 @@ pub enum WarningCode {
     ComparedOnFewerRows,
     SpeciesLost,
     FormulaContradicted,
+    UncorrectedRows,
+    ReporterLimit,
 }
 
 /// A condition that did not fail the request.
@@ -66,6 +68,8 @@ pub struct Warning {
     /// | `preset_left_out` | Model selection skipped some presets. |
     /// | `compared_on_fewer_rows` | Missing values made model selection compare on fewer rows than the model has. |
     /// | `formula_contradicted` | The latest rows of an evolution contradict the formula, so a calibrated model corrects it. |
+    /// | `uncorrected_rows` | Some rows contradict the formula, but are too few, too old or too ambiguous to correct it. |
+    /// | `reporter_limit` | A reporter has more rows than count, so its earlier ones were not used. |
     /// | `species_lost` | The new default predicts fewer species than the old one. |
     #[schema(value_type = String)]
     pub code: WarningCode,

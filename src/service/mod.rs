@@ -1,7 +1,9 @@
 //! The use cases. They return typed errors and warnings, and know nothing of HTTP.
 
 pub mod context;
+mod contradiction;
 pub mod evaluate;
+mod history;
 pub mod input;
 pub mod model;
 pub mod observations;

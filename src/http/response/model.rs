@@ -53,6 +53,10 @@ pub struct ModelView {
     #[serde(flatten)]
     #[schema(inline)]
     pub details: ModelDetails,
+    /// Present in the response to a training with `activate`: whether it became the default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub activated: Option<bool>,
 }
 
 /// One page of the models.
@@ -102,6 +106,7 @@ impl From<InsertedModel> for ModelView {
         Self {
             entry: ModelEntry::new(&model.entry, &model.default_id),
             details: model.details,
+            activated: None,
         }
     }
 }

@@ -8,14 +8,14 @@ use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_TYPE, VARY};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use super::examples;
 use super::models::ModelReference;
 use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::query_values::deserialize_columns;
 use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
-use crate::http::extract::{Authorized, Path, Query, RequestBody, select_media_type};
+use crate::http::extract::{Authorized, Path, Query, RequestBody, scope, select_media_type};
 use crate::http::response::evaluation::write_residuals_csv;
 use crate::http::state::AppState;
 use crate::problem::message::message;
@@ -41,6 +41,15 @@ pub(super) struct EvaluateQuery {
     /// Adds `residuals`, with one entry for each row. With `Accept: text/csv` they are the whole
     /// response. The rows are then limited as a batch prediction's are. Default: false.
     residuals: Option<bool>,
+    /// Adds `groups`, with each evolution's errors and whether it is contradicted, and `unknown_species`.
+    #[param(inline)]
+    by: Option<Breakdown>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum Breakdown {
+    Evolution,
 }
 
 /// Score a model on labelled rows
@@ -52,7 +61,7 @@ pub(super) struct EvaluateQuery {
     post,
     path = "/models/{ref}/evaluate",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["train"])),
     params(ModelReference, EvaluateQuery),
     request_body(content(
         (JsonUpload = "application/json", example = examples::build_json_evolutions),
@@ -62,7 +71,7 @@ pub(super) struct EvaluateQuery {
     responses((status = OK, description = "The model's errors on these rows.", content((Evaluation = "application/json"), (String = "text/csv")))),
 )]
 pub(super) async fn evaluate_model(
-    _: Authorized,
+    _: Authorized<scope::Train>,
     State(state): State<Arc<AppState>>,
     Path(path): Path<ModelReference>,
     Query(query): Query<EvaluateQuery>,
@@ -98,6 +107,7 @@ pub(super) async fn evaluate_model(
                     .map(|(model, reference)| RequestedModel { model, reference }),
                 columns: spec.columns.into_iter().flatten().chain(query.columns).collect(),
                 has_residuals: query.residuals == Some(true),
+                is_by_evolution: query.by.is_some(),
             };
             let data = data.with_layout(FileLayout { header: query.header, sheet: query.sheet });
             evaluate::evaluate_model(&model.context, &request, data, is_cancelled)

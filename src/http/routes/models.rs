@@ -101,7 +101,16 @@ pub(super) async fn get_model(
     let details = registry.read_details(&entry).await?;
     let entry = ModelEntry::new(&entry, &registry.get_catalog().default_id);
     // A model can have 100,000 coefficients.
-    let respond = move || respond_with_json_etag(&headers, &ModelView { entry, details });
+    let respond = move || {
+        respond_with_json_etag(
+            &headers,
+            &ModelView {
+                entry,
+                details,
+                activated: None,
+            },
+        )
+    };
     spawn_blocking(respond)
         .await
         .map_err(Problem::log_internal)?

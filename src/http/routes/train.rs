@@ -8,22 +8,22 @@ use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use super::examples::{build_csv_evolutions, build_json_training};
-use crate::config::SpecRequest;
+use crate::config::{Scope, SpecRequest};
 use crate::dataset::{FileLayout, HeaderMode};
 use crate::http::extract::query_values::{deserialize_columns, deserialize_lambda};
 use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
-use crate::http::extract::{Authorized, NoParameters, Query, RequestBody};
+use crate::http::extract::{Authorized, NoParameters, Query, RequestBody, scope};
 use crate::http::response::model::ModelView;
 use crate::http::response::training::PresetList;
 use crate::http::state::AppState;
-use crate::problem::Problem;
 use crate::problem::message::truncate_text;
+use crate::problem::{Code, Problem};
 use crate::regression::{Lambda, OutlierPolicy};
 use crate::service::input::ColumnMapping;
-use crate::service::model::ModelName;
+use crate::service::model::{DEFAULT_REFERENCE, ModelName};
 use crate::service::train::{self, TrainingRequest};
 use crate::store::DefaultPolicy;
 
@@ -34,6 +34,7 @@ pub(super) struct TrainQuery {
     #[param(example = "species")]
     preset: Option<String>,
     /// A name to refer to the model by. Several models may share one; it then means the newest.
+    /// A name that is in use requires the scope `admin`.
     #[param(example = "docs-example", min_length = 1, max_length = 64)]
     name: Option<String>,
     /// The numeric column to predict. Default: `cp_new`. With no preset and no terms, on data without
@@ -50,8 +51,10 @@ pub(super) struct TrainQuery {
     outliers: Option<OutlierPolicy>,
     /// The name of the uploaded file, to store with the model. It is cut at 60 characters.
     file_name: Option<String>,
-    /// Makes the new model the default. Default: false.
-    activate: Option<bool>,
+    /// Makes the new model the default. With `if_better`, only if its held-out error is below the
+    /// default's on the same rows. Both require the scope `admin`. Default: false.
+    #[param(inline)]
+    activate: Option<ActivationRule>,
     /// Field name → header: `cp:Before,cp_new:After`, or a JSON object.
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
@@ -64,6 +67,16 @@ pub(super) struct TrainQuery {
     header: HeaderMode,
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum ActivationRule {
+    #[serde(rename = "true")]
+    Always,
+    #[serde(rename = "false")]
+    Never,
+    IfBetter,
+}
+
 /// Fit a model to evolutions, and store it
 ///
 /// Only the rows are required. A query parameter overrides the spec's key of the same name. If the
@@ -74,7 +87,7 @@ pub(super) struct TrainQuery {
     path = "/train",
     operation_id = "train",
     tag = "models",
-    security(("token" = [])),
+    security(("token" = ["train"])),
     params(TrainQuery),
     request_body(content(
         (JsonUpload = "application/json", example = build_json_training),
@@ -89,7 +102,7 @@ pub(super) struct TrainQuery {
     )),
 )]
 pub(super) async fn train_model(
-    _: Authorized,
+    authorized: Authorized<scope::Train>,
     State(state): State<Arc<AppState>>,
     Query(query): Query<TrainQuery>,
     body: RequestBody,
@@ -108,7 +121,23 @@ pub(super) async fn train_model(
         header,
     } = query;
     let layout = FileLayout { header, sheet };
+    let registry = &state.service.registry;
+    let is_name_in_use = match &name {
+        Some(name) => {
+            !(registry.find_entry(name).await).is_err_and(|it| it.get_code() == Code::ModelNotFound)
+        }
+        None => false,
+    };
+    if is_name_in_use || activate.is_some_and(|rule| rule != ActivationRule::Never) {
+        authorized.require_scope(Scope::Admin)?;
+    }
     let name = name.map(ModelName::try_from).transpose()?;
+    let default_model = match activate {
+        Some(ActivationRule::IfBetter) => Some(registry.find_model(DEFAULT_REFERENCE).await?),
+        _ => None,
+    };
+    let context =
+        (default_model.as_ref()).map_or_else(|| registry.get_context(), |it| it.context.clone());
     let overrides = SpecRequest {
         preset,
         target,
@@ -121,28 +150,35 @@ pub(super) async fn train_model(
     let (upload, worker_state) = (Upload::new(body, &state.settings.limits)?, state.clone());
     let permit = state.training_limiter.acquire_permit().await?;
     let training = permit.run_blocking(move |is_cancelled| {
-        let service = &worker_state.service;
-        let (context, presets) = (&service.registry.get_context(), &service.presets);
+        let presets = &worker_state.service.presets;
+        let default = default_model
+            .as_ref()
+            .map(|it| it.get_loaded())
+            .transpose()?;
         upload.read(|UploadParts { data, test, spec }| {
             let request = TrainingRequest {
                 data: data.with_layout(layout.clone()),
                 test: test.map(|test| test.with_layout(layout)),
                 spec: overrides.merge_over(spec),
+                default_predictor: default.map(|it| &it.predictor),
             };
-            let mut model = train::train_model(context, presets, request, is_cancelled)?;
-            model.report.details.file_name = file_name.map(|name| truncate_text(&name).to_string());
-            Ok(model)
+            let mut training = train::train_model(&context, presets, request, is_cancelled)?;
+            training.model.report.details.file_name =
+                file_name.map(|name| truncate_text(&name).to_string());
+            Ok(training)
         })
     });
-    let policy = match activate {
+    let training = training.await?;
+    let activated = activate.map(|rule| rule == ActivationRule::Always || training.beats_default);
+    let policy = match activated {
         Some(true) => DefaultPolicy::Replace,
         _ => DefaultPolicy::Keep,
     };
-    let insertion = state
-        .service
-        .registry
-        .insert_model(training.await?, name, policy);
-    let model = ModelView::from(insertion.await?);
+    let inserted = registry.insert_model(training.model, name, policy).await?;
+    let model = ModelView {
+        activated,
+        ..inserted.into()
+    };
     let location = format!("/models/{}", model.entry.id);
     Ok((StatusCode::CREATED, [(LOCATION, location)], Json(model)).into_response())
 }

@@ -14,10 +14,13 @@ pub struct Evaluation {
     /// The id of the model that was scored.
     pub model: String,
     pub rows: ScoredCounts,
-    /// For a fit, the errors of its unrounded values.
-    pub errors: RegressionMetrics,
+    /// For a fit, the errors of its unrounded values. Null, like `coverage`, if no row is used, which is
+    /// an error without `by`.
+    #[schema(required)]
+    pub errors: Option<RegressionMetrics>,
     /// The fraction of used rows whose true value is between `low` and `high`.
-    pub coverage: f64,
+    #[schema(required)]
+    pub coverage: Option<f64>,
     /// Field → the header that was read as it.
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub headers: ColumnMapping,
@@ -32,6 +35,46 @@ pub struct Evaluation {
     /// Present with `residuals`: one entry for each row, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub residuals: Option<Vec<Residual>>,
+    /// Present with `by`: at most 1,000 evolutions, contradicted ones first, then by `reporters` and `rows`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<EvolutionScore>>,
+    /// Present with `by`: the 100 most frequent names that the game tables lack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_species: Option<Vec<UnknownSpecies>>,
+}
+
+/// A model's metrics on one evolution. They are null if it predicts none of the rows.
+#[derive(Serialize, ToSchema)]
+pub struct EvolutionScore {
+    /// The id of the species before evolution.
+    pub species: String,
+    /// Null for rows that name none of several branches.
+    #[schema(required)]
+    pub evolves_to: Option<String>,
+    /// The number of rows, including those that the model rejects.
+    pub rows: usize,
+    /// The number of distinct values of `reporter`.
+    pub reporters: usize,
+    /// Mean absolute error.
+    #[schema(required)]
+    pub mae: Option<f64>,
+    /// The mean of predicted minus actual.
+    #[schema(required)]
+    pub bias: Option<f64>,
+    /// The fraction of the rows within the model's range.
+    #[schema(required)]
+    pub coverage: Option<f64>,
+    /// Whether the latest rows contradict the model, as after a rebalance.
+    pub contradicted: bool,
+}
+
+/// A value of `species` or `evolves_to` that is no species.
+#[derive(Serialize, ToSchema)]
+pub struct UnknownSpecies {
+    /// As its first row spells it, cut at 60 characters.
+    pub name: String,
+    /// The number of rows that have it.
+    pub rows: usize,
 }
 
 /// Two models' metrics on the rows that both predict.

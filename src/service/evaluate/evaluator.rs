@@ -23,20 +23,35 @@ const CHUNK_ROWS: usize = 4096;
 
 pub struct Score {
     pub rows: ScoredCounts,
-    pub metrics: RegressionMetrics,
+    /// `None`, like `coverage`, if no row is used.
+    pub metrics: Option<RegressionMetrics>,
     /// The fraction of the used rows whose target is within the predicted range.
-    pub coverage: f64,
+    pub coverage: Option<f64>,
     pub warnings: Vec<Warning>,
+}
+
+impl Score {
+    /// Fails if no row is used. `part` names the upload.
+    pub fn require_rows(self, part: &str) -> Result<Self, Problem> {
+        if self.rows.used > 0 {
+            return Ok(self);
+        }
+        let first = self.warnings.first();
+        let message = message!(no_scored_rows: "The {part} has no row that this model can be scored on.", part)
+            .with_sentence(first.map(|warning| Message::new(&warning.detail)));
+        Err(Problem::new(Code::TooFewRows, message)
+            .with_line(first.and_then(|warning| warning.line)))
+    }
 }
 
 /// A model, bound to the rows of a dataset.
 pub struct Evaluator<'a> {
-    game: &'a Game,
-    dataset: &'a LabelledDataset<'a>,
+    pub(super) game: &'a Game,
+    pub(super) dataset: &'a LabelledDataset<'a>,
     part: &'static str,
-    batch: Batch<'a>,
-    target: &'a str,
-    rows: CompleteRows<'a>,
+    pub(super) batch: Batch<'a>,
+    pub(super) target: &'a str,
+    pub(super) rows: CompleteRows<'a>,
 }
 
 #[derive(Default)]
@@ -113,7 +128,6 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    /// Fails if the model can predict no row.
     pub fn compute_score(&self, is_cancelled: &AtomicBool) -> Result<Score, Problem> {
         let totals = self.accumulate_totals(|_| true, is_cancelled)?;
         let (used, skipped) = (totals.accumulator.row_count(), self.rows.skipped_count);
@@ -129,24 +143,20 @@ impl<'a> Evaluator<'a> {
         if self.target == CP_NEW {
             warnings.extend(self.rows.describe_impossible_cps(&[CP_NEW]));
         }
-        let Some(coverage) = totals.compute_coverage() else {
-            let first = warnings.first();
-            let message = message!(no_scored_rows: "The {part} has no row that this model can be scored on.", part = self.part)
-                .with_sentence(first.map(|warning| Message::new(&warning.detail)));
-            return Err(Problem::new(Code::TooFewRows, message)
-                .with_line(first.and_then(|warning| warning.line)));
-        };
+        let metrics = (used > 0).then(|| {
+            totals
+                .accumulator
+                .compute_metrics()
+                .ok_or(FitError::Overflow)
+        });
         Ok(Score {
             rows: ScoredCounts {
                 used,
                 skipped,
                 rejected,
             },
-            metrics: totals
-                .accumulator
-                .compute_metrics()
-                .ok_or(FitError::Overflow)?,
-            coverage,
+            metrics: metrics.transpose()?,
+            coverage: totals.compute_coverage(),
             warnings,
         })
     }
@@ -223,7 +233,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn predict_interval(&self, row: usize) -> Result<Interval, RowError> {
+    pub(super) fn predict_interval(&self, row: usize) -> Result<Interval, RowError> {
         Ok(self.batch.summarize_row(row)?.estimate.to_interval())
     }
 

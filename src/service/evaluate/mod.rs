@@ -1,5 +1,7 @@
 //! Scores a model on labelled rows.
 
+mod breakdown;
+mod drift;
 mod evaluation;
 mod evaluator;
 
@@ -7,10 +9,12 @@ use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
+pub(super) use self::drift::DriftDetector;
 use self::evaluation::{ComparedModel, Comparison};
 pub use self::evaluation::{Evaluation, Residual};
 pub(super) use self::evaluator::{Evaluator, Score};
 use super::context::ServiceContext;
+use super::history::RowHistory;
 use super::input::{CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields};
 use super::model::{DEFAULT_REFERENCE, Model, Predictor};
 use crate::dataset::RowSource;
@@ -29,6 +33,7 @@ pub struct EvaluationRequest<'a> {
     pub compared: Option<RequestedModel<'a>>,
     pub columns: ColumnMapping,
     pub has_residuals: bool,
+    pub is_by_evolution: bool,
 }
 
 /// Blocks until it is done or `is_cancelled` is set.
@@ -57,7 +62,8 @@ pub fn evaluate_model(
         reference != DEFAULT_REFERENCE
             && loaded.is_ok_and(|it| it.predictor.as_regression().is_some())
     };
-    let known_fields = match is_plain_regression(request.evaluated)
+    let known_fields = match !request.is_by_evolution
+        && is_plain_regression(request.evaluated)
         && request.compared.is_none_or(is_plain_regression)
     {
         true => &[&KnownField::IDENTITY[..], &[KnownField::Cp]].concat(),
@@ -92,6 +98,10 @@ pub fn evaluate_model(
         };
         let evaluator = build_evaluator(predictor, request.evaluated.reference)?;
         let score = evaluator.compute_score(is_cancelled)?;
+        let (score, history) = match request.is_by_evolution {
+            true => (score, Some(RowHistory::new(&context.game, dataset)?)),
+            false => (score.require_rows("data")?, None),
+        };
         let comparison = request.compared.zip(compared).map(|(compared, predictor)| {
             let other = build_evaluator(predictor, compared.reference)?;
             compare_models([model, compared.model], [&evaluator, &other], is_cancelled)
@@ -108,6 +118,10 @@ pub fn evaluate_model(
             sheet: dataset.table.sheet.clone(),
             warnings: score.warnings,
             comparison: comparison.transpose()?,
+            groups: history.as_ref().map(|it| evaluator.score_evolutions(it)),
+            unknown_species: history
+                .as_ref()
+                .map(|it| evaluator.list_unknown_species(it)),
             residuals: request.has_residuals.then(|| residuals.collect()),
         })
     })

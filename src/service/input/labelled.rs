@@ -1,6 +1,7 @@
 //! A table of labelled rows, for training or evaluation.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -19,15 +20,21 @@ use crate::problem::{Code, Problem};
 pub struct LabelledDataset<'a> {
     pub table: Table,
     pub schema: &'a RowSchema,
+    times: OnceLock<Result<Vec<Timestamp>, Problem>>,
 }
 
 impl<'a> LabelledDataset<'a> {
     /// Also fails on a malformed row.
     pub fn read(source: RowSource<'_>, schema: &'a RowSchema) -> Result<Self, Problem> {
         let table = source.read_table(&schema.schema)?;
-        table
-            .find_row_error()
-            .map_or(Ok(Self { table, schema }), |error| Err(error.into()))
+        table.find_row_error().map_or(
+            Ok(Self {
+                table,
+                schema,
+                times: OnceLock::new(),
+            }),
+            |error| Err(error.into()),
+        )
     }
 
     pub fn get_column(&self, name: &str) -> Option<&Column> {
@@ -45,9 +52,22 @@ impl<'a> LabelledDataset<'a> {
         self.get_column(field.as_str())?.as_texts()
     }
 
+    /// Returns a code that identifies the row's reporter, if it has one.
+    pub fn get_reporter(&self, row: usize) -> Option<u32> {
+        let column = self
+            .table
+            .get_column(self.schema.get_index(KnownField::Reporter)?)?;
+        Some(column.as_texts()?.codes[row]).filter(|&code| code != TextColumn::MISSING)
+    }
+
     /// Returns each row's `observed_at`, in UTC unless it has an offset. A row without one has that
     /// of the previous row. Empty without the column. Fails on a value that is not in ISO 8601.
-    pub fn read_times(&self) -> Result<Vec<Timestamp>, Problem> {
+    pub fn read_times(&self) -> Result<&[Timestamp], Problem> {
+        let times = self.times.get_or_init(|| self.parse_times());
+        times.as_deref().map_err(Problem::clone)
+    }
+
+    fn parse_times(&self) -> Result<Vec<Timestamp>, Problem> {
         let (column, mut time) = (self.get_texts(KnownField::ObservedAt), Timestamp::MIN);
         let read_time = |row| {
             if let Some(text) = column.and_then(|column| column.get(row)) {

@@ -70,7 +70,7 @@ pub struct ModelFields {
 }
 
 impl ModelFields {
-    fn to_fields(&self) -> Vec<Field> {
+    pub fn to_fields(&self) -> Vec<Field> {
         let numeric = self
             .numeric_names
             .iter()

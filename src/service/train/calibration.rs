@@ -1,22 +1,24 @@
 //! Calibrates the formula: learns its prior, and corrects the steps that the rows contradict.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
-use super::corrections::{find_changes, fit_plain_ratios};
+use super::corrections::{Change, find_changes, fit_plain_ratios};
 use super::diagnostics::detect_duplicates;
 use super::fit::Fit;
 use super::formula_row::{FormulaRow, OptionalInputs, RowReader};
 use super::trainer::Trainer;
 use crate::config::presets::CandidateSpec;
 use crate::plot::{PriorBin, PriorHistograms};
-use crate::pokemon::Prior;
+use crate::pokemon::{Formula, Prior};
 use crate::problem::message::{Count, message};
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::regression::{
     BaseModel, CandidateScore, MetricsAccumulator, RegressionMetrics, ScoredRow, TrainingData,
     find_duplicates, hash_integer, sample_indices,
 };
-use crate::service::input::{CP_NEW, KnownField};
+use crate::service::input::{CP_NEW, KnownField, LabelledDataset};
 use crate::service::model::{CalibratedPredictor, Predictor, StoredErrors};
 use crate::service::warning::truncate_warnings;
 
@@ -25,7 +27,7 @@ const MAX_CALIBRATION_ROWS: usize = 4000;
 const FOLD_COUNT: usize = 5;
 
 /// The prior and the errors come from a uniform sample of the rows, without duplicates and the
-/// rows before a change.
+/// rows before a change. It includes each change's latest rows, however rare they are.
 pub(super) fn fit_calibrated<'c>(
     trainer: &Trainer<'_>,
     candidate: &'c CandidateSpec,
@@ -57,7 +59,10 @@ pub(super) fn fit_calibrated<'c>(
         .iter()
         .chain(&duplicate_rows)
         .for_each(|&row| is_current[row] = false);
-    let rows: Vec<_> = Vec::from_iter(sample_usable_rows(&is_current, MAX_CALIBRATION_ROWS))
+    let changed_rows = changes.iter().flat_map(Change::iter_latest_rows);
+    let sampled_rows = sample_usable_rows(&is_current, MAX_CALIBRATION_ROWS)
+        .chain(changed_rows.filter(|&row| is_current[row]));
+    let rows: Vec<_> = BTreeSet::from_iter(sampled_rows)
         .into_par_iter()
         .filter_map(|row| reader.read_row(row))
         .collect();
@@ -131,6 +136,8 @@ pub(super) fn fit_calibrated<'c>(
     })?;
     let validation = compute_metrics(&sample, |row| row.held_out);
     let prior = build_prior_histograms(game.get_prior(), &calibrated.prior);
+    let uncorrected =
+        describe_uncorrected_rows(trainer.dataset, &rows, calibrated.get_formula(game));
     let predictor = Predictor::Calibrated(Box::new(calibrated));
     let errors = StoredErrors {
         train,
@@ -141,6 +148,7 @@ pub(super) fn fit_calibrated<'c>(
         changes.iter().map(|change| change.describe(reader)),
         Count(changes.len(), "corrected step"),
     );
+    warnings.extend(uncorrected);
     warnings.extend(detect_duplicates(trainer.dataset, &duplicate_rows));
     Ok(Fit {
         candidate,
@@ -164,6 +172,30 @@ pub(super) fn fit_calibrated<'c>(
         warnings,
         prior: Some(prior),
     })
+}
+
+/// Reports the `rows` that are outside the range of `formula`, where it has no correction.
+fn describe_uncorrected_rows(
+    dataset: &LabelledDataset<'_>,
+    rows: &[FormulaRow],
+    formula: Formula<'_>,
+) -> Option<Warning> {
+    let is_uncorrected = |row: &&FormulaRow| {
+        let range = match row.predict(formula) {
+            Some(prediction) => prediction.coverage.is_none().then_some(prediction.cp),
+            None => row.predict_from_cp(formula).map(|(_, range)| range),
+        };
+        range.is_some_and(|it| !(f64::from(it.low)..=f64::from(it.high)).contains(&row.cp_new))
+    };
+    let rows: Vec<_> = rows.par_iter().filter(is_uncorrected).collect();
+    let line = dataset.get_line(rows.first()?.index);
+    let message = message!(
+        "The formula's range misses {row_count}, from line {line}, without a correction. A \
+        correction takes the latest rows of three reporters or distinct CPs, with one evolved species.",
+        row_count = Count(rows.len(), "sampled row"),
+        line,
+    );
+    Some(Warning::new(WarningCode::UncorrectedRows, message).with_line(line))
 }
 
 fn compute_metrics(

@@ -2,28 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::contradiction::{
-    Contradiction, FactorBounds, MIN_SOURCE_COUNT, Outcome, Source, count_sources, estimate_bounds,
-    estimate_factor, find_contradiction,
-};
 use super::formula_row::RowReader;
 use super::groups::RowGroups;
-use crate::dataset::TextColumn;
 use crate::pokemon::{Correction, Evolution, FACTOR_RANGE, Formula, Scaling, SpeciesId};
 use crate::problem::message::message;
 use crate::problem::{Problem, Warning, WarningCode};
 use crate::regression::TARGET_COVERAGE;
+use crate::service::contradiction::{
+    Contradiction, FactorBounds, MIN_SOURCE_COUNT, Outcome, Source, count_sources, estimate_bounds,
+    estimate_factor, find_contradiction,
+};
 use crate::service::input::{CP_NEW, GroupKey, KnownField, LabelledDataset};
 use crate::service::warning::build_english_formatter;
 
 /// If this many latest rows of a group agree with the formula, its earlier rows are not compared.
 const LATEST_ROW_COUNT: usize = 32;
-/// The number of one reporter's latest rows that count for a step.
-const MAX_ROWS_PER_REPORTER: usize = 20;
 /// The number of rows from which a plain ratio is estimated.
 const MAX_RATIO_ROWS: usize = 200;
 
@@ -59,20 +55,8 @@ pub(super) struct Change<'g> {
 
 impl<'g> Change<'g> {
     fn find(step: Step, rows: &[ComparedRow<'g>]) -> Option<Self> {
-        let (mut rows, mut counts) = (rows.to_vec(), HashMap::<_, usize>::default());
+        let mut rows = rows.to_vec();
         rows.sort_by_key(ComparedRow::get_sort_key);
-        rows.reverse();
-        rows.retain(|row| match row.outcome.source {
-            Source::Reporter(id) => {
-                *counts
-                    .entry(id)
-                    .and_modify(|count| *count += 1)
-                    .or_insert(1)
-                    <= MAX_ROWS_PER_REPORTER
-            }
-            Source::Cp(_) => true,
-        });
-        rows.reverse();
         let contradiction =
             find_contradiction(&Vec::from_iter(rows.iter().map(|row| row.outcome)))?;
         Some(Self {
@@ -84,6 +68,10 @@ impl<'g> Change<'g> {
 
     fn is_after(&self, row: &ComparedRow<'_>) -> bool {
         row.get_sort_key() < self.rows[0].get_sort_key()
+    }
+
+    pub fn iter_latest_rows(&self) -> impl Iterator<Item = usize> {
+        (self.rows.iter().rev().take(LATEST_ROW_COUNT)).map(|row| row.index)
     }
 
     /// Estimates the factor from the rows for which `is_included` holds; `None` if there are none.
@@ -138,7 +126,7 @@ pub(super) fn find_changes<'g>(
         let row = reader.read_row(index)?;
         let (evolution, range) = row.predict_from_cp(formula)?;
         let outcome = Outcome {
-            source: get_source(reader.dataset, index, row.get_cp()),
+            source: Source::new(reader.dataset.get_reporter(index), row.get_cp().into()),
             actual: row.cp_new,
             estimate: range.estimate.into(),
             low: range.low.into(),
@@ -160,7 +148,7 @@ pub(super) fn find_changes<'g>(
         compared
     };
     let rows: Vec<_> = groups
-        .list_rows_by_time(&times)
+        .list_rows_by_time(times)
         .into_par_iter()
         .flat_map_iter(compare_group)
         .collect();
@@ -204,7 +192,7 @@ pub(super) fn fit_plain_ratios(
     };
     let to_outcome = |row: usize| {
         let (cp, actual) = (cps[row], new_cps[row]);
-        let source = get_source(dataset, row, cp as u32);
+        let source = Source::new(dataset.get_reporter(row), cp);
         (cp > 0.0 && actual > 0.0).then_some(Outcome {
             source,
             actual,
@@ -216,7 +204,7 @@ pub(super) fn fit_plain_ratios(
     let fit_ratio = |(key, rows): (&GroupKey, Vec<usize>)| {
         let outcomes = Vec::from_iter(rows.into_iter().filter_map(to_outcome));
         let count =
-            Some(count_sources(&outcomes)).filter(|&count| count >= MIN_SOURCE_COUNT)? as f64;
+            Some(count_sources(outcomes.iter())).filter(|&count| count >= MIN_SOURCE_COUNT)? as f64;
         let factor = estimate_factor(outcomes.iter())?;
         // A new value is between the extremes of n others with the probability (n − 1) / (n + 1).
         let coverage = TARGET_COVERAGE.min((count - 1.0) / (count + 1.0));
@@ -246,16 +234,6 @@ fn build_scaling(factor: f64, bounds: FactorBounds, coverage: f64) -> Scaling {
             .estimate
             .map(|it| (it.clamp(min, max) / factor).clamp(min, max)),
         coverage,
-    }
-}
-
-fn get_source(dataset: &LabelledDataset<'_>, row: usize, cp: u32) -> Source {
-    match dataset
-        .get_texts(KnownField::Reporter)
-        .map(|it| it.codes[row])
-    {
-        None | Some(TextColumn::MISSING) => Source::Cp(cp),
-        Some(code) => Source::Reporter(code),
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod baseline;
 mod calibration;
-mod contradiction;
 mod corrections;
 mod data_warnings;
 mod diagnostics;
@@ -26,8 +25,9 @@ use self::implicit_terms::resolve_candidates;
 use self::outlier::fit_without_outliers;
 use self::trainer::{Trainer, add_test_set_context};
 use super::context::ServiceContext;
-use super::input::{Grouping, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
-use super::model::TrainedModel;
+use super::history::RowHistory;
+use super::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
+use super::model::{Predictor, TrainedModel};
 use crate::config::presets::CandidateSpec;
 use crate::config::{Presets, SpecRequest};
 use crate::dataset::{Field, FieldKind, RowSource};
@@ -37,9 +37,18 @@ pub struct TrainingRequest<'a> {
     pub data: RowSource<'a>,
     pub test: Option<RowSource<'a>>,
     pub spec: SpecRequest,
+    /// The default model, if the fit is to be compared with it. It must belong to the context.
+    pub default_predictor: Option<&'a Predictor>,
 }
 
-/// Returns the fitted model, not yet stored. Blocks until it is done or `is_cancelled` is set.
+pub struct Training {
+    /// Not yet stored.
+    pub model: TrainedModel,
+    /// False if the request has no `default_predictor`.
+    pub beats_default: bool,
+}
+
+/// Blocks until the model is fitted or `is_cancelled` is set.
 ///
 /// # Errors
 /// If the spec is invalid, the rows are unreadable, or no candidate can be fitted to them.
@@ -48,7 +57,7 @@ pub fn train_model(
     presets: &Presets,
     request: TrainingRequest<'_>,
     is_cancelled: &AtomicBool,
-) -> Result<TrainedModel, Problem> {
+) -> Result<Training, Problem> {
     let start = Instant::now();
     let result = read_and_fit(context, presets, request, is_cancelled);
     let outcome = if result.is_ok() { "fitted" } else { "refused" };
@@ -64,11 +73,12 @@ fn read_and_fit(
         mut data,
         test,
         spec,
+        default_predictor,
     }: TrainingRequest<'_>,
     is_cancelled: &AtomicBool,
-) -> Result<TrainedModel, Problem> {
+) -> Result<Training, Problem> {
     let candidates = resolve_candidates(context, presets, spec, &mut data)?;
-    let schema = build_schema(context, &candidates)?;
+    let schema = build_schema(context, &candidates, default_predictor)?;
     let dataset = LabelledDataset::read(data, &schema)?;
     let test_schema = context
         .schemas
@@ -77,13 +87,22 @@ fn read_and_fit(
         .map(|rows| LabelledDataset::read(rows, &test_schema))
         .transpose();
     let test_set = test_set.map_err(add_test_set_context)?;
+    let predicts_cp = candidates
+        .iter()
+        .all(|it| it.validated.spec().target == CP_NEW);
+    let is_counted = match dataset.get_texts(KnownField::Reporter) {
+        Some(_) if predicts_cp => RowHistory::new(&context.game, &dataset)?.is_counted,
+        _ => vec![true; dataset.table.get_row_count()],
+    };
     context.fitting_pool.install(|| {
         let trainer = Trainer {
             game: &context.game,
             max_group_count: context.limits.groups.get(),
             dataset: &dataset,
             test_set: test_set.as_ref(),
+            default_predictor,
             is_cancelled,
+            is_counted,
             outliers: Vec::new(),
             later_stages: BTreeMap::new(),
             last_groups: RefCell::default(),
@@ -92,10 +111,12 @@ fn read_and_fit(
     })
 }
 
-/// Returns a schema with the columns of all candidates. Those that every candidate needs are required.
+/// Returns a schema with the columns of all candidates and of `default_predictor`. Those that every
+/// candidate needs are required.
 fn build_schema(
     context: &ServiceContext,
     candidates: &[CandidateSpec],
+    default_predictor: Option<&Predictor>,
 ) -> Result<RowSchema, Problem> {
     let specs = || candidates.iter().map(|candidate| &candidate.validated);
     let mut fields = Vec::<Field>::new();
@@ -118,15 +139,25 @@ fn build_schema(
             fields.push(field);
         }
     }
+    let default_fields = default_predictor.map_or_default(Predictor::list_fields);
+    for field in default_fields.to_fields() {
+        if !fields.iter().any(|other| other.name == field.name) {
+            fields.push(Field {
+                is_required: false,
+                ..field
+            });
+        }
+    }
     let columns = specs()
         .flat_map(|validated| validated.spec().columns.clone())
         .collect();
-    let known_fields = match specs().any(|validated| validated.spec().base.is_some()) {
+    let has_formula = specs().any(|validated| validated.spec().base.is_some());
+    let known_fields = match has_formula || default_predictor.is_some() {
         true => KnownField::ALL,
         false => &[
             &KnownField::IDENTITY[..],
             &KnownField::MEASUREMENTS,
-            &[KnownField::ObservedAt],
+            &[KnownField::ObservedAt, KnownField::Reporter],
         ]
         .concat(),
     };

@@ -1,5 +1,6 @@
 //! Selects and fits a model without the rows that are likely mistyped.
 
+use super::Training;
 use super::diagnostics::round_significant;
 use super::fit::Fit;
 use super::report;
@@ -12,7 +13,6 @@ use crate::problem::Problem;
 use crate::problem::message::{Message, Quoted, message, truncate_text};
 use crate::regression::{OutlierPolicy, ScoredRow, Spec};
 use crate::service::input::{CP_NEW, Grouping, KnownField, LabelledDataset};
-use crate::service::model::TrainedModel;
 
 /// Maximum number of refits. Each restores the dropped rows that lie on the previous fit's curve.
 const MAX_REFIT_COUNT: usize = 4;
@@ -65,7 +65,7 @@ impl Outlier {
 pub(super) fn fit_without_outliers(
     mut trainer: Trainer<'_>,
     candidates: &[CandidateSpec],
-) -> Result<TrainedModel, Problem> {
+) -> Result<Training, Problem> {
     let specs = || {
         candidates
             .iter()
@@ -141,7 +141,7 @@ fn apply_screening<'a>(
         .chain([KnownField::Cp.as_str(), CP_NEW])
         .collect();
     // A candidate that needs these groups reports the error itself.
-    let Ok(groups) = trainer.group_rows_by(&group_by, &dataset.mark_complete_rows(&columns)) else {
+    let Ok(groups) = trainer.group_rows_by(&group_by, &trainer.mark_counted_rows(&columns)) else {
         return Ok(());
     };
     for (row, finding) in screen_rows(trainer, &groups)? {

@@ -1,6 +1,7 @@
 //! Builds the model to store, with its report, from the selected fit.
 
-use super::baseline::compute_baseline;
+use super::Training;
+use super::baseline::{beats_default, compute_baseline};
 use super::data_warnings::collect_data_warnings;
 use super::fit::Fit;
 use super::groups::list_required_columns;
@@ -11,6 +12,7 @@ use crate::plot::Sample;
 use crate::problem::message::{Count, message};
 use crate::problem::{Problem, Warning, WarningCode};
 use crate::regression::ScoredRow;
+use crate::service::history::{MAX_ROWS_PER_EVOLUTION, MIN_TOTAL_LIMIT};
 use crate::service::input::KnownField;
 use crate::service::model::{
     RowCounts, StoredDetails, StoredErrors, StoredReport, StoredSummary, TrainedModel,
@@ -24,7 +26,7 @@ const MAX_LISTED_OUTLIER_LINES: usize = 1000;
 pub(super) fn build_model(
     trainer: &Trainer<'_>,
     selection: Selection<'_>,
-) -> Result<TrainedModel, Problem> {
+) -> Result<Training, Problem> {
     let (dataset, fit) = (trainer.dataset, selection.fit);
     let test_score = trainer.score_test_set(&fit.predictor)?;
     let mut columns = list_required_columns(&fit.candidate.validated);
@@ -32,7 +34,12 @@ pub(super) fn build_model(
     let outliers: Vec<_> = (trainer.outliers.iter())
         .filter(|outlier| rows.is_complete[outlier.row])
         .collect();
-    let used = rows.is_complete.len() - rows.skipped_count - outliers.len();
+    let excess_rows = Vec::from_iter(
+        (0..rows.is_complete.len())
+            .filter(|&row| rows.is_complete[row] && !trainer.is_counted[row]),
+    );
+    let used = rows.is_complete.len() - rows.skipped_count - excess_rows.len() - outliers.len();
+    let beats_default = beats_default(trainer, &fit)?;
     let summary = StoredSummary {
         preset: fit.candidate.get_unmodified_preset(),
         base: fit.spec.base,
@@ -45,7 +52,7 @@ pub(super) fn build_model(
         }),
         groups: fit.groups.list_labels(trainer.game).len(),
         errors: Some(StoredErrors {
-            test: test_score.as_ref().map(|score| score.metrics),
+            test: test_score.as_ref().and_then(|score| score.metrics),
             ..fit.errors
         }),
         baseline: compute_baseline(trainer, &fit),
@@ -54,6 +61,7 @@ pub(super) fn build_model(
     let (test_rows, test_warnings) = test_score.map(|score| (score.rows, score.warnings)).unzip();
     let warnings = [
         rows.describe_skipped_rows(),
+        Vec::from_iter(describe_excess_rows(trainer, &excess_rows)),
         describe_dropped_rows(trainer, &outliers, &fit.spec.target),
         collect_data_warnings(trainer, &fit, &rows),
         fit.warnings,
@@ -71,7 +79,7 @@ pub(super) fn build_model(
         descent: fit.descent,
         warnings: warnings.concat(),
     };
-    Ok(TrainedModel {
+    let model = TrainedModel {
         summary,
         predictor: fit.predictor,
         report: StoredReport {
@@ -79,7 +87,24 @@ pub(super) fn build_model(
             sample,
             prior: fit.prior,
         },
+    };
+    Ok(Training {
+        model,
+        beats_default,
     })
+}
+
+fn describe_excess_rows(trainer: &Trainer<'_>, rows: &[usize]) -> Option<Warning> {
+    let line = trainer.dataset.get_line(*rows.first()?);
+    let message = message!(
+        "The fit omits {row_count}, from line {line}. It uses a reporter's latest \
+        {max_per_evolution} rows of each evolution, and in total {max_total} or as many as another reporter has.",
+        row_count = Count(rows.len(), "row"),
+        line,
+        max_per_evolution = MAX_ROWS_PER_EVOLUTION,
+        max_total = MIN_TOTAL_LIMIT,
+    );
+    Some(Warning::new(WarningCode::ReporterLimit, message).with_line(line))
 }
 
 fn describe_dropped_rows(

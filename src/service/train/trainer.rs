@@ -26,7 +26,10 @@ pub(super) struct Trainer<'a> {
     pub max_group_count: usize,
     pub dataset: &'a LabelledDataset<'a>,
     pub test_set: Option<&'a LabelledDataset<'a>>,
+    pub default_predictor: Option<&'a Predictor>,
     pub is_cancelled: &'a AtomicBool,
+    /// For each row, whether it is within its reporter's limits.
+    pub is_counted: Vec<bool>,
     /// The rows that no candidate is fitted to.
     pub outliers: Vec<Outlier>,
     /// Row → the later stage that its CPs are read as.
@@ -46,17 +49,24 @@ impl Trainer<'_> {
             .check_cells(&list_required_columns(validated), &grouping)
     }
 
-    /// Returns, for each row, whether it is complete for all of `candidates`, and not an outlier.
+    /// Returns, for each row, whether it is counted, complete for all of `candidates`, and not an outlier.
     pub fn mark_usable_rows(&self, candidates: &[&CandidateSpec]) -> Vec<bool> {
         let specs = candidates.iter().map(|candidate| &candidate.validated);
         let mut columns: Vec<_> = specs.flat_map(list_required_columns).collect();
         columns.sort_unstable();
         columns.dedup();
-        let mut is_usable = self.dataset.mark_complete_rows(&columns);
+        let mut is_usable = self.mark_counted_rows(&columns);
         for outlier in &self.outliers {
             is_usable[outlier.row] = false;
         }
         is_usable
+    }
+
+    /// Returns, for each row, whether it is counted and has a value in every named column.
+    pub fn mark_counted_rows(&self, names: &[&str]) -> Vec<bool> {
+        let mut flags = self.dataset.mark_complete_rows(names);
+        (flags.iter_mut().zip(&self.is_counted)).for_each(|(flag, is_counted)| *flag &= is_counted);
+        flags
     }
 
     /// Fails if no row is usable, or as [`RowGroups::new`] does.
@@ -120,8 +130,10 @@ impl Trainer<'_> {
     /// Returns `None` without a test set.
     pub fn score_test_set(&self, predictor: &Predictor) -> Result<Option<Score>, Problem> {
         let compute_score = |test_set| {
-            Evaluator::new(self.game, predictor, test_set, TEST_SET)?
-                .compute_score(self.is_cancelled)
+            let evaluator = Evaluator::new(self.game, predictor, test_set, TEST_SET)?;
+            evaluator
+                .compute_score(self.is_cancelled)?
+                .require_rows(TEST_SET)
         };
         self.test_set
             .map(compute_score)
@@ -131,7 +143,7 @@ impl Trainer<'_> {
 
     /// Ignores an error, since the test set must not affect model selection.
     pub fn compute_test_metrics(&self, predictor: &Predictor) -> Option<RegressionMetrics> {
-        Some(self.score_test_set(predictor).ok()??.metrics)
+        self.score_test_set(predictor).ok()??.metrics
     }
 }
 

@@ -39,11 +39,13 @@ pub(super) fn screen_rows(
     groups: &RowGroups,
 ) -> Result<Vec<(usize, Finding)>, Problem> {
     let [cps, new_cps] = [KnownField::Cp.as_str(), CP_NEW].map(|name| dataset.get_numbers(name));
-    let rows_by_group = groups.list_rows_by_time(&dataset.read_times()?);
+    let rows_by_group = groups.list_rows_by_time(dataset.read_times()?);
     let screens: Vec<_> = (groups.keys.par_iter().zip(&rows_by_group))
         .map(|(key, rows)| {
             let pairs = rows.iter().map(|&row| [cps[row], new_cps[row]]);
-            GroupScreen::new(game, groups.is_by_species().then_some(key), pairs.collect())
+            let reporters = rows.iter().map(|&row| dataset.get_reporter(row));
+            let species_key = groups.is_by_species().then_some(key);
+            GroupScreen::new(game, species_key, pairs.collect(), reporters.collect())
         })
         .collect();
     check_column_order(&screens)?;
@@ -137,6 +139,8 @@ impl<'g> BranchFormula<'g> {
 struct GroupScreen<'g> {
     /// In chronological order.
     pairs: Vec<CpPair>,
+    /// The reporter of each pair. A reporter does not confirm its own rows.
+    reporters: Vec<Option<u32>>,
     /// The named evolution, or else each first-stage one; the current version is first.
     branches: Vec<BranchFormula<'g>>,
     later_stages: Vec<BranchFormula<'g>>,
@@ -146,7 +150,12 @@ struct GroupScreen<'g> {
 
 impl<'g> GroupScreen<'g> {
     /// `species_key` is `None` unless the groups are by species.
-    fn new(game: &'g Game, species_key: Option<&GroupKey>, pairs: Vec<CpPair>) -> Self {
+    fn new(
+        game: &'g Game,
+        species_key: Option<&GroupKey>,
+        pairs: Vec<CpPair>,
+        reporters: Vec<Option<u32>>,
+    ) -> Self {
         let (mut branches, mut later_stages) = (Vec::new(), Vec::new());
         if let Some(key) = species_key
             && let Some(species) = key.find_species(game)
@@ -169,6 +178,7 @@ impl<'g> GroupScreen<'g> {
         };
         Self {
             pairs,
+            reporters,
             branches,
             later_stages,
             reference_ratios,
@@ -199,9 +209,18 @@ impl<'g> GroupScreen<'g> {
             Some(branch) => branch.compute_factors(pair),
             None => [pair[1] / pair[0]; 2],
         };
-        let before = self.pairs[..index].iter().rev().take(NEIGHBOUR_RADIUS);
-        let after = self.pairs[index + 1..].iter().take(NEIGHBOUR_RADIUS);
-        let (mut neighbours, factors) = (before.chain(after).copied(), compute_factors(pair));
+        let reporter = self.reporters[index];
+        let is_independent =
+            |&other: &usize| reporter.is_none() || self.reporters[other] != reporter;
+        let before = (0..index)
+            .rev()
+            .filter(is_independent)
+            .take(NEIGHBOUR_RADIUS);
+        let after = (index + 1..self.pairs.len())
+            .filter(is_independent)
+            .take(NEIGHBOUR_RADIUS);
+        let mut neighbours = before.chain(after).map(|other| self.pairs[other]);
+        let factors = compute_factors(pair);
         let confirming = (neighbours.clone())
             .filter(|&other| intervals_overlap(compute_factors(other), factors, ROW_TOLERANCE));
         // The range of a later stage can contain some rows of a rebalance, but rarely all.
@@ -213,7 +232,7 @@ impl<'g> GroupScreen<'g> {
         }
         let confirming_count = confirming.take(MIN_CONFIRMING_ROWS).count();
         let is_confirmed = match self.is_near_formula(pair, MAX_REBALANCE_FACTOR) {
-            true => confirming_count >= MIN_CONFIRMING_ROWS.min(self.pairs.len() - 1),
+            true => confirming_count >= MIN_CONFIRMING_ROWS.min(neighbours.count()),
             false => {
                 confirming_count >= MIN_CONFIRMING_ROWS
                     && !neighbours.any(|other| self.is_near_formula(other, MODEL_TOLERANCE))

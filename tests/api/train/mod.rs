@@ -3,10 +3,13 @@
 mod calibration;
 mod diagnostics;
 mod dialects;
+mod drift;
 mod files;
 mod gradient_descent;
 mod intervals;
+mod promotion;
 mod rebalances;
+mod reporters;
 mod requests;
 mod selection;
 mod simulator;

@@ -82,3 +82,11 @@ pub fn list_chains() -> Vec<[String; 3]> {
         .filter(|chain| !chain.concat().contains('-'))
         .collect()
 }
+
+pub const REPORTED_HEADER: &str = "species,evolves_to,cp,cp_new,reporter\n";
+
+/// Appends the column `reporter`, whose values are `prefix` and each index below `reporter_count` in turn.
+pub fn assign_reporters(rows: &str, prefix: &str, reporter_count: usize) -> String {
+    let rows = rows.lines().zip((0..reporter_count).cycle());
+    String::from_iter(rows.map(|(row, index)| format!("{row},{prefix}{index}\n")))
+}

@@ -1,15 +1,19 @@
 //! Tests whether the latest outcomes of one evolution step contradict their predictions. Pure.
 
+use std::cmp::Reverse;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::regression::compute_median;
 
-/// The score at which a suffix contradicts the predictions. An outcome beyond its range scores 1.
-const MIN_SCORE: f64 = 3.0;
-/// The score of any other outcome. It is small, since a wide range hides most rows of a rebalance.
-const INSIDE_SCORE: f64 = -0.2;
 /// The number of distinct sources that a contradiction takes. Fewer would also reveal their rows.
 pub const MIN_SOURCE_COUNT: usize = 3;
+/// The score of an outcome beyond its range.
+const OUTSIDE_SCORE: i64 = 5;
+/// The score of any other outcome. It is small, since a wide range hides most rows of a rebalance.
+const INSIDE_SCORE: i64 = -1;
+/// An outcome agrees with a factor if it is within this fraction of the range times the factor.
+const FACTOR_TOLERANCE: f64 = 0.05;
 /// The fraction of the outcomes that may be beyond each end of a corrected range.
 const TAIL_FRACTION: f64 = 0.03;
 
@@ -19,6 +23,12 @@ pub enum Source {
     Reporter(u32),
     /// Rows without a reporter share a source if they have this CP before evolution.
     Cp(u32),
+}
+
+impl Source {
+    pub fn new(reporter: Option<u32>, cp: f64) -> Self {
+        reporter.map_or(Self::Cp(cp as u32), Self::Reporter)
+    }
 }
 
 /// An observed CP after evolution, and its prediction.
@@ -75,39 +85,46 @@ pub fn find_contradiction(outcomes: &[Outcome]) -> Option<Contradiction> {
         let differences = latest
             .array_windows()
             .map(|[a, b]| (a.get_ratio() - b.get_ratio()).abs());
-        let noise = compute_median(differences);
+        let noise = compute_median(differences).min(FACTOR_TOLERANCE * factor);
         let tolerated = [factor - noise, factor + noise];
         if let Some(offset @ 1..) = find_outside_suffix(latest, tolerated) {
             start += offset;
             continue;
         }
-        let count_inside = |bounds| latest.iter().filter(|it| it.is_inside(bounds)).count();
-        return (count_inside(tolerated) > count_inside([1.0; 2])).then(|| Contradiction {
+        let tolerated = [1.0 - FACTOR_TOLERANCE, 1.0 + FACTOR_TOLERANCE].map(|it| it * factor);
+        let agreeing = Vec::from_iter(latest.iter().copied().filter(|it| it.is_inside(tolerated)));
+        let contradicting = agreeing.iter().filter(|it| !it.is_inside([1.0; 2]));
+        return (count_sources(contradicting) >= MIN_SOURCE_COUNT).then(|| Contradiction {
             start,
             factor,
-            bounds: estimate_bounds(latest, factor),
+            bounds: estimate_bounds(&agreeing, factor),
         });
     }
 }
 
-/// Returns the start of the suffix with the best score on one side of the ranges times `bounds`.
+/// Returns the start of the suffix with the best score on one side of the ranges times `bounds`,
+/// among those with enough votes. A source's vote is its score, limited to that of one outcome.
 fn find_outside_suffix(outcomes: &[Outcome], bounds: [f64; 2]) -> Option<usize> {
+    let to_vote = |score: i64| score.clamp(INSIDE_SCORE, OUTSIDE_SCORE);
     let find_on_side = |side: usize| {
-        let (mut score, mut best, mut sources) = (0.0, None, HashSet::default());
+        let (mut score, mut votes, mut best) = (0, 0, None);
+        let mut score_by_source = HashMap::default();
         for (index, outcome) in outcomes.iter().enumerate().rev() {
-            if !outcome.compare_to_range(bounds)[side] {
-                score += INSIDE_SCORE;
-                continue;
-            }
-            score += 1.0;
-            sources.insert(outcome.source);
-            if sources.len() >= MIN_SOURCE_COUNT
-                && score >= best.map_or(MIN_SCORE, |(_, score)| score)
-            {
-                best = Some((index, score));
+            let is_outside = outcome.compare_to_range(bounds)[side];
+            let increment = if is_outside {
+                OUTSIDE_SCORE
+            } else {
+                INSIDE_SCORE
+            };
+            let source_score = score_by_source.entry(outcome.source).or_insert(0);
+            votes += to_vote(*source_score + increment) - to_vote(*source_score);
+            *source_score += increment;
+            score += increment;
+            if votes >= MIN_SOURCE_COUNT as i64 * OUTSIDE_SCORE {
+                best = best.max(Some((score, Reverse(index))));
             }
         }
-        best.map(|(index, _)| index)
+        best.map(|(_, Reverse(index))| index)
     };
     find_on_side(0).max(find_on_side(1))
 }
@@ -148,6 +165,6 @@ pub fn estimate_bounds(outcomes: &[Outcome], factor: f64) -> FactorBounds {
     }
 }
 
-pub fn count_sources(outcomes: &[Outcome]) -> usize {
-    HashSet::from_iter(outcomes.iter().map(|it| it.source)).len()
+pub fn count_sources<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> usize {
+    HashSet::from_iter(outcomes.map(|it| it.source)).len()
 }

@@ -1,0 +1,92 @@
+//! Tests whether the latest rows of an evolution contradict a model.
+
+use crate::pokemon::{CpRange, Game, GameVersion, RawObservation};
+use crate::service::contradiction::{Outcome, Source, find_contradiction};
+use crate::service::input::{CP_NEW, GroupKey, KnownField, LabelledDataset};
+use crate::service::predict::{self, Batch, Estimate};
+
+/// The number of an evolution's latest counted rows that are tested.
+const MAX_TESTED_ROWS: usize = 200;
+/// A fitted range misses a tenth of the rows by design, so a row must be this much further out.
+const FITTED_RANGE_MULTIPLE: f64 = 2.0;
+
+pub struct DriftDetector<'a> {
+    pub game: &'a Game,
+    pub dataset: &'a LabelledDataset<'a>,
+    pub batch: &'a Batch<'a>,
+}
+
+impl DriftDetector<'_> {
+    /// Returns the rows since the last change, or `None` if the model agrees with the latest `rows`.
+    /// `rows` must be in chronological order.
+    pub fn find_changed_rows(
+        &self,
+        key: &GroupKey,
+        rows: &[usize],
+        is_counted: &[bool],
+    ) -> Option<Vec<usize>> {
+        let latest = rows.iter().rev().filter(|&&row| is_counted[row]);
+        let (mut rows, mut outcomes): (Vec<_>, Vec<_>) = (latest.take(MAX_TESTED_ROWS))
+            .filter_map(|&row| Some((row, self.compare_row(key, row)?)))
+            .unzip();
+        rows.reverse();
+        outcomes.reverse();
+        Some(rows.split_off(find_contradiction(&outcomes)?.start))
+    }
+
+    /// As in training, a formula gets the CP alone, and an impossible CP has the typical ratio.
+    pub fn compare_row(&self, key: &GroupKey, row: usize) -> Option<Outcome> {
+        let [cp, actual] = [KnownField::Cp.as_str(), CP_NEW].map(|name| {
+            (self.dataset.get_numbers(name).get(row).copied()).filter(|&value| value > 0.0)
+        });
+        let (cp, actual, summary) = (cp?, actual?, self.batch.summarize_row(row).ok());
+        let (range, is_fitted) = match summary.map(|it| (it.estimate, it.species)) {
+            Some((Estimate::CpRegression { cp, .. }, _) | (Estimate::Formula(cp), None)) => {
+                (cp, true)
+            }
+            _ => self.predict_from_cp(key, cp, summary.map(|it| it.source))?,
+        };
+        let multiple = if is_fitted {
+            FITTED_RANGE_MULTIPLE
+        } else {
+            1.0
+        };
+        let estimate = f64::from(range.estimate);
+        let [low, high] =
+            [range.low, range.high].map(|it| estimate + multiple * (f64::from(it) - estimate));
+        Some(Outcome {
+            source: Source::new(self.dataset.get_reporter(row), cp),
+            actual,
+            estimate,
+            low,
+            high,
+        })
+    }
+
+    /// Returns the range and whether it is corrected, or `None` if the evolution is ambiguous.
+    fn predict_from_cp(
+        &self,
+        key: &GroupKey,
+        cp: f64,
+        source: Option<predict::Source>,
+    ) -> Option<(CpRange, bool)> {
+        let game = self.game;
+        let formula = (self.batch.get_predictor().get_formula(game))
+            .filter(|_| source != Some(predict::Source::Fallback))
+            .unwrap_or_else(|| game.get_formula(GameVersion::Current));
+        let [evolution] = key.list_branches(game, formula.version, key.find_species(game)?) else {
+            return None;
+        };
+        let observation = RawObservation {
+            cp: Some(cp),
+            ..RawObservation::default()
+        };
+        let (target, observation) = (Some(evolution.to).into(), observation.validate().ok()?);
+        Some(
+            match formula.try_predict(evolution.from, target, &observation) {
+                Some(prediction) => (prediction.cp, prediction.coverage.is_some()),
+                None => (evolution.estimate_by_ratio(cp as u32), false),
+            },
+        )
+    }
+}
