@@ -7,7 +7,7 @@ use anyhow::Context;
 use axum::Router;
 
 use crate::config::{Settings, TokenSource};
-use crate::http::{AppState, apply_middleware, build_routes};
+use crate::http::{AppState, apply_middleware, build_routes, monitor_drift};
 use crate::server;
 use crate::store::{DatabaseUrl, Store, copy_database};
 
@@ -34,6 +34,7 @@ pub async fn run_server(settings: Settings) -> anyhow::Result<()> {
     tracing::info!("listening on http://{address}");
     tokio::select! {
         () = server::serve_connections(listener, application, &state.settings, shutdown) => {}
+        () = monitor_drift(state.clone()) => {}
         _ = state.service.registry.poll_store() => {}
         () = state.service.observations.enforce_retention(limits) => {}
     }

@@ -11,5 +11,5 @@ mod state;
 mod stream;
 
 pub(crate) use self::middleware::apply_middleware;
-pub use self::routes::build_routes;
+pub use self::routes::{build_routes, monitor_drift};
 pub use self::state::AppState;

@@ -1,6 +1,7 @@
 //! Reads the labelled rows of `/train` and `/evaluate`, in any of their formats.
 
 use std::iter;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
@@ -13,8 +14,10 @@ use super::body::{BodyStream, RequestBody};
 use super::format::{
     Format, MIN_RELEASED_BYTES, Part, build_missing_data_problem, parse_json, read_sized_parts,
 };
-use crate::config::{Limits, SpecRequest};
+use super::query_values::QueryTime;
+use crate::config::SpecRequest;
 use crate::dataset::{FileFormat, RowSource, split_object};
+use crate::http::state::AppState;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 
@@ -26,9 +29,9 @@ const SIGNATURE_BYTES: usize = 4;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JsonUpload<'a> {
-    /// One object for each row, with the columns as keys.
+    /// One object for each row, with the columns as keys. Required without `?data=observations`.
     #[serde(borrow)]
-    #[schema(required, value_type = Vec<LabelledRow>)]
+    #[schema(value_type = Option<Vec<LabelledRow>>, nullable = false)]
     data: Option<&'a RawValue>,
     /// Rows to score the fit on. They influence no choice.
     #[serde(borrow)]
@@ -48,9 +51,9 @@ pub struct LabelledRow(());
 #[derive(ToSchema)]
 #[allow(dead_code, reason = "only for the OpenAPI document")]
 pub struct MultipartUpload {
-    /// CSV, JSON, JSON Lines or a workbook, optionally gzipped.
-    #[schema(format = Binary, content_media_type = "text/csv")]
-    data: String,
+    /// CSV, JSON, JSON Lines or a workbook, optionally gzipped. Required without `?data=observations`.
+    #[schema(format = Binary, content_media_type = "text/csv", nullable = false)]
+    data: Option<String>,
     /// A file of rows to score the fit on.
     #[schema(format = Binary, content_media_type = "text/csv", nullable = false)]
     test: Option<String>,
@@ -64,14 +67,10 @@ pub struct UploadParts<'a> {
     pub spec: SpecRequest,
 }
 
-impl<'a> From<RowSource<'a>> for UploadParts<'a> {
-    fn from(data: RowSource<'a>) -> Self {
-        Self {
-            data,
-            test: None,
-            spec: SpecRequest::default(),
-        }
-    }
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DataSource {
+    Observations,
 }
 
 /// An unread upload.
@@ -80,18 +79,31 @@ pub struct Upload {
     chunks: BodyStream,
     /// `None` if the body is chunked or compressed.
     byte_count: Option<usize>,
-    max_spec_bytes: usize,
+    state: Arc<AppState>,
+    source: Option<DataSource>,
+    since: Option<QueryTime>,
     runtime: Handle,
 }
 
 impl Upload {
-    /// Fails if `Content-Length` exceeds `limits.upload_bytes`.
-    pub fn new(body: RequestBody, limits: &Limits) -> Result<Self, Problem> {
+    /// Fails if `Content-Length` exceeds `limits.upload_bytes`, or on `since` without `source`.
+    pub fn new(
+        body: RequestBody,
+        state: Arc<AppState>,
+        source: Option<DataSource>,
+        since: Option<QueryTime>,
+    ) -> Result<Self, Problem> {
+        if source.is_none() && since.is_some() {
+            let message = message!(since_without_data: "`since` requires `data=observations`.");
+            return Err(Problem::new(Code::InvalidParameter, message).with_field("since"));
+        }
         Ok(Self {
             format: Format::from_content_type(body.get_content_type()),
             byte_count: body.get_length().map(|length| length as usize),
-            chunks: body.into_stream(limits.upload_bytes)?,
-            max_spec_bytes: limits.spec_bytes.get(),
+            chunks: body.into_stream(state.settings.limits.upload_bytes)?,
+            state,
+            source,
+            since,
             runtime: Handle::current(),
         })
     }
@@ -106,9 +118,27 @@ impl Upload {
             format,
             mut chunks,
             byte_count,
-            max_spec_bytes,
+            state,
+            source,
+            since,
             runtime,
         } = self;
+        let consume_parts = |[data, test]: [Option<RowSource<'_>>; 2], spec: Option<&str>| {
+            let spec = parse_spec(spec, state.settings.limits.spec_bytes.get())?;
+            let data = match (data, source) {
+                (Some(data), None) => data,
+                (None, Some(DataSource::Observations)) => {
+                    state.service.observations.read_rows(since.map(|it| it.0))
+                }
+                (None, None) => return Err(build_missing_data_problem()),
+                (Some(_), Some(_)) => {
+                    let message = message!(two_sources: "The body has rows, and `data=observations` \
+                        selects the stored ones. Remove either.");
+                    return Err(Problem::new(Code::InvalidParameter, message).with_field("data"));
+                }
+            };
+            consume(UploadParts { data, test, spec })
+        };
         if let Some(boundary) = &format.boundary {
             // What an earlier fit freed is too fragmented to hold a large part.
             if byte_count > Some(MIN_RELEASED_BYTES) {
@@ -123,15 +153,8 @@ impl Upload {
             // A form sends an empty part for a file that was not chosen.
             let test = test.filter(|test| !test.bytes.is_empty());
             // Each source owns its part, and so frees it before the fit.
-            let [data, test] = [data, test].map(|part| part.map(|part| part.to_row_source()));
-            return consume(UploadParts {
-                spec: parse_spec(
-                    spec.as_ref().map(Part::decode_text).as_deref(),
-                    max_spec_bytes,
-                )?,
-                data: data.ok_or_else(build_missing_data_problem)?,
-                test,
-            });
+            let rows = [data, test].map(|part| part.map(|part| part.to_row_source()));
+            return consume_parts(rows, spec.as_ref().map(Part::decode_text).as_deref());
         }
         let mut prefix = Vec::new();
         while let Some(chunk) = runtime.block_on(chunks.try_next())? {
@@ -140,13 +163,13 @@ impl Upload {
                 break;
             }
         }
+        if prefix.is_empty() && source.is_some() {
+            return consume_parts([None, None], None);
+        }
         if format.detect_file_format(&prefix) == FileFormat::Csv {
             let rest = iter::from_fn(move || runtime.block_on(chunks.next()));
-            return consume(
-                format
-                    .to_csv_source(iter::once(Ok(Bytes::from(prefix))).chain(rest), byte_count)
-                    .into(),
-            );
+            let chunks = iter::once(Ok(Bytes::from(prefix))).chain(rest);
+            return consume_parts([Some(format.to_csv_source(chunks, byte_count)), None], None);
         }
         prefix.reserve_exact(byte_count.unwrap_or(0).saturating_sub(prefix.len()));
         let part = Part {
@@ -156,17 +179,15 @@ impl Upload {
         if !part.is_json_object() {
             let data = part.to_row_source();
             drop(part);
-            return consume(data.into());
+            return consume_parts([Some(data), None], None);
         }
         let text = part.decode_text();
         let [data, test, spec] = split_json_upload(&text)?;
         let rows = [data, test.filter(|&rows| rows != "[]")];
-        let [data, test] = rows.map(|rows| rows.map(|rows| RowSource::Json(rows.into())));
-        consume(UploadParts {
-            spec: parse_spec(spec, max_spec_bytes)?,
-            data: data.ok_or_else(build_missing_data_problem)?,
-            test,
-        })
+        consume_parts(
+            rows.map(|rows| rows.map(|rows| RowSource::Json(rows.into()))),
+            spec,
+        )
     }
 }
 

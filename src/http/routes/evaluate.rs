@@ -13,8 +13,8 @@ use utoipa::{IntoParams, ToSchema};
 use super::examples;
 use super::models::ModelReference;
 use crate::dataset::{FileLayout, HeaderMode};
-use crate::http::extract::query_values::deserialize_columns;
-use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
+use crate::http::extract::query_values::{QueryTime, deserialize_columns};
+use crate::http::extract::upload::{DataSource, JsonUpload, MultipartUpload, Upload, UploadParts};
 use crate::http::extract::{Authorized, Path, Query, RequestBody, scope, select_media_type};
 use crate::http::response::evaluation::write_residuals_csv;
 use crate::http::state::AppState;
@@ -26,6 +26,12 @@ use crate::service::input::ColumnMapping;
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EvaluateQuery {
+    /// Uses the stored observations. The body is then empty, or has no `data`.
+    #[param(inline)]
+    data: Option<DataSource>,
+    /// With `data`: the earliest `observed_at`, as a date or a timestamp.
+    #[param(value_type = Option<String>)]
+    since: Option<QueryTime>,
     /// Field → header in the file: `cp:Before,cp_new:After`, or a JSON object.
     #[serde(default, deserialize_with = "deserialize_columns")]
     #[param(value_type = Option<String>)]
@@ -92,7 +98,7 @@ pub(super) async fn evaluate_model(
     };
     let offers = [("application/json", false), ("text/csv", true)];
     let prefers_csv = select_media_type(&headers, &offers) == Some(true);
-    let upload = Upload::new(body, &state.settings.limits)?;
+    let upload = Upload::new(body, state.clone(), query.data, query.since)?;
     let permit = state.training_limiter.acquire_permit().await?;
     let response = permit.run_blocking(move |is_cancelled| {
         let evaluation = upload.read(|UploadParts { data, test, spec }| {

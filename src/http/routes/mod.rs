@@ -1,6 +1,7 @@
 //! The routes, with one file for each resource.
 
 mod columns;
+mod drift;
 mod evaluate;
 mod examples;
 mod inference;
@@ -23,6 +24,7 @@ use axum::routing::get;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::drift::monitor_drift;
 use super::state::AppState;
 
 /// Each registration adds both a route and its entry in the OpenAPI document.
@@ -38,6 +40,7 @@ pub fn build_routes() -> OpenApiRouter<Arc<AppState>> {
         .routes(routes!(models::get_model, models::delete_model))
         .routes(routes!(models::activate_model))
         .routes(routes!(evaluate::evaluate_model))
+        .routes(routes!(drift::get_drift))
         .routes(routes!(models::plot_model))
         .routes(routes!(transfer::export_model))
         .routes(routes!(transfer::import_model))

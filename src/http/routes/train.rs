@@ -13,8 +13,8 @@ use utoipa::{IntoParams, ToSchema};
 use super::examples::{build_csv_evolutions, build_json_training};
 use crate::config::{Scope, SpecRequest};
 use crate::dataset::{FileLayout, HeaderMode};
-use crate::http::extract::query_values::{deserialize_columns, deserialize_lambda};
-use crate::http::extract::upload::{JsonUpload, MultipartUpload, Upload, UploadParts};
+use crate::http::extract::query_values::{QueryTime, deserialize_columns, deserialize_lambda};
+use crate::http::extract::upload::{DataSource, JsonUpload, MultipartUpload, Upload, UploadParts};
 use crate::http::extract::{Authorized, NoParameters, Query, RequestBody, scope};
 use crate::http::response::model::ModelView;
 use crate::http::response::training::PresetList;
@@ -23,7 +23,7 @@ use crate::problem::message::truncate_text;
 use crate::problem::{Code, Problem};
 use crate::regression::{Lambda, OutlierPolicy};
 use crate::service::input::ColumnMapping;
-use crate::service::model::{DEFAULT_REFERENCE, ModelName};
+use crate::service::model::{DEFAULT_REFERENCE, ModelName, ModelRegistry};
 use crate::service::train::{self, TrainingRequest};
 use crate::store::DefaultPolicy;
 
@@ -49,6 +49,12 @@ pub(super) struct TrainQuery {
     /// Whether to drop likely typos. Default: `drop` if the target is `cp_new`, and else `keep`.
     #[param(inline)]
     outliers: Option<OutlierPolicy>,
+    /// Uses the stored observations. The body is then empty, or has no `data`.
+    #[param(inline)]
+    data: Option<DataSource>,
+    /// With `data`: the earliest `observed_at`, as a date or a timestamp.
+    #[param(value_type = Option<String>)]
+    since: Option<QueryTime>,
     /// The name of the uploaded file, to store with the model. It is cut at 60 characters.
     file_name: Option<String>,
     /// Makes the new model the default. With `if_better`, only if its held-out error is below the
@@ -114,6 +120,8 @@ pub(super) async fn train_model(
         lambda,
         standardize,
         outliers,
+        data,
+        since,
         file_name,
         activate,
         columns,
@@ -122,16 +130,11 @@ pub(super) async fn train_model(
     } = query;
     let layout = FileLayout { header, sheet };
     let registry = &state.service.registry;
-    let is_name_in_use = match &name {
-        Some(name) => {
-            !(registry.find_entry(name).await).is_err_and(|it| it.get_code() == Code::ModelNotFound)
-        }
-        None => false,
-    };
-    if is_name_in_use || activate.is_some_and(|rule| rule != ActivationRule::Never) {
+    if activate.is_some_and(|rule| rule != ActivationRule::Never) {
         authorized.require_scope(Scope::Admin)?;
     }
-    let name = name.map(ModelName::try_from).transpose()?;
+    check_name_access(&authorized, registry, name.as_deref()).await?;
+    let model_name = name.clone().map(ModelName::try_from).transpose()?;
     let default_model = match activate {
         Some(ActivationRule::IfBetter) => Some(registry.find_model(DEFAULT_REFERENCE).await?),
         _ => None,
@@ -147,7 +150,10 @@ pub(super) async fn train_model(
         columns: Some(columns),
         ..SpecRequest::default()
     };
-    let (upload, worker_state) = (Upload::new(body, &state.settings.limits)?, state.clone());
+    let (upload, worker_state) = (
+        Upload::new(body, state.clone(), data, since)?,
+        state.clone(),
+    );
     let permit = state.training_limiter.acquire_permit().await?;
     let training = permit.run_blocking(move |is_cancelled| {
         let presets = &worker_state.service.presets;
@@ -174,13 +180,33 @@ pub(super) async fn train_model(
         Some(true) => DefaultPolicy::Replace,
         _ => DefaultPolicy::Keep,
     };
-    let inserted = registry.insert_model(training.model, name, policy).await?;
+    // Another model can have taken the name during the training.
+    check_name_access(&authorized, registry, name.as_deref()).await?;
+    let inserted = registry
+        .insert_model(training.model, model_name, policy)
+        .await?;
     let model = ModelView {
         activated,
         ..inserted.into()
     };
     let location = format!("/models/{}", model.entry.id);
     Ok((StatusCode::CREATED, [(LOCATION, location)], Json(model)).into_response())
+}
+
+/// A name refers to its newest model, so reusing one changes its users' predictions.
+async fn check_name_access(
+    authorized: &Authorized<scope::Train>,
+    registry: &ModelRegistry,
+    name: Option<&str>,
+) -> Result<(), Problem> {
+    let Some(name) = name.filter(|_| !authorized.has_scope(Scope::Admin)) else {
+        return Ok(());
+    };
+    match registry.find_entry(name).await {
+        Ok(_) => authorized.require_scope(Scope::Admin),
+        Err(problem) if problem.get_code() == Code::ModelNotFound => Ok(()),
+        Err(problem) => Err(problem),
+    }
 }
 
 /// List the presets

@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 
 use super::error::RowError;
-use super::field::ColumnMapping;
-use super::field::KnownField;
+use super::field::{ColumnMapping, KnownField, parse_time};
 use super::group::Grouping;
 use super::row::Row;
 use super::schema::RowSchema;
@@ -71,8 +68,7 @@ impl<'a> LabelledDataset<'a> {
         let (column, mut time) = (self.get_texts(KnownField::ObservedAt), Timestamp::MIN);
         let read_time = |row| {
             if let Some(text) = column.and_then(|column| column.get(row)) {
-                let parse_civil = |_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?);
-                time = text.parse().or_else(parse_civil).map_err(|_| {
+                time = parse_time(text).ok_or_else(|| {
                     let line = self.get_line(row);
                     let message = message!(invalid_time: "Line {line} has `observed_at` {value}. Use a date \
                         or a timestamp, such as 2026-05-31 or 2026-05-31T18:30:00Z.", line, value = Quoted(text));

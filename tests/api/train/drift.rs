@@ -1,5 +1,8 @@
 //! `evaluate?by=evolution`, `/drift` and `data=observations`. All rows are simulated.
 
+use std::thread;
+use std::time::{Duration, Instant};
+
 use rand::RngExt;
 use serde_json::{Value, json};
 
@@ -83,4 +86,69 @@ fn detects_rebalance_that_makes_cps_impossible() {
     let csv = "species,cp,cp_new\nPidgey,900,1300\nPidgey,950,1380\nPidgey,1000,1450";
     let evaluation = evaluate_by_evolution(&TestApp::start_default(), csv);
     assert_eq!(list_contradicted(&evaluation), ["pidgey"]);
+}
+
+fn wait_for_gauge(app: &TestApp, expected: u32) {
+    let (line, start) = (
+        format!("evocp_contradicted_evolutions {expected}\n"),
+        Instant::now(),
+    );
+    while !app.send_get("/metrics").text.contains(&line) {
+        assert!(start.elapsed() < TIMEOUT, "the metrics lack {line}");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+#[test]
+fn learns_from_recent_observations() {
+    let (app, mut simulator) = (TestApp::start_default(), Simulator::new(1));
+    assert_fields(
+        &app.send_get("/drift").assert_json(200),
+        &json!({"groups": [], "unknown_species": [], "errors": null}),
+    );
+    app.send_post("/train?data=observations", "")
+        .assert_problem(422, "too_few_rows");
+    let old = assign_reporters(
+        &simulator.simulate_rows(["rattata", "raticate"], 10, 1.2),
+        "player",
+        10,
+    );
+    let old = REPORTED_HEADER.replace('\n', ",observed_at\n") + &old.replace('\n', ",2020-01-01\n");
+    let new = assign_reporters(&simulator.simulate_rows(PIDGEY, 20, 1.2), "player", 10);
+    for csv in [old, format!("{REPORTED_HEADER}{new}")] {
+        app.send_post("/observations", csv).assert_json(200);
+    }
+    wait_for_gauge(&app, 1);
+    assert_eq!(
+        list_contradicted(&app.send_get("/drift").assert_json(200)),
+        ["pidgey"]
+    );
+    let drift = app.send_get("/drift?days=65535").assert_json(200);
+    assert_eq!(list_contradicted(&drift), ["pidgey", "rattata"]);
+    let evaluation = app.send_post("/models/game/evaluate?data=observations", "");
+    assert_eq!(evaluation.assert_json(200)["rows"]["used"], 30);
+
+    let query = "data=observations&since=2021-01-01";
+    let model = app.train_model(query, json!({"spec": {"preset": "proportional"}}));
+    assert_eq!(
+        (as_str(&model["preset"]), as_f64(&model["rows"]["used"])),
+        ("proportional", 20.0)
+    );
+    assert_eq!(
+        app.train_model(&format!("{query}&activate=if_better"), "")["activated"],
+        true
+    );
+    wait_for_gauge(&app, 0);
+}
+
+#[test]
+fn rejects_conflicting_sources_of_rows() {
+    let app = TestApp::start_default();
+    for (query, field) in [("data=observations", "data"), ("since=2021-01-01", "since")] {
+        let response = app.send_post(&format!("/train?{query}"), TRAINING_CSV);
+        assert_eq!(
+            response.assert_problem(422, "invalid_parameter")["field"],
+            field
+        );
+    }
 }

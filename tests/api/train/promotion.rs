@@ -17,7 +17,8 @@ fn assert_activated(app: &TestApp, preset: &str, csv: &str, expected: bool) {
 fn activates_by_rows_since_latest_change() {
     let (app, mut simulator) = (TestApp::start_default(), Simulator::new(0));
     let mut csv = format!("{HEADER}{}", simulator.simulate_rows(PIDGEY, 300, 1.0));
-    assert_activated(&app, "species", &csv, false);
+    let other_rows = simulator.simulate_rows(["weedle", "kakuna"], 50, 1.0);
+    assert_activated(&app, "linear", &format!("{csv}{other_rows}"), false);
     csv += &simulator.simulate_rows(PIDGEY, 15, 1.2);
     assert_activated(&app, "calibrated", &csv, true);
     // It ties.
