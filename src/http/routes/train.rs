@@ -199,7 +199,7 @@ async fn check_name_access(
     registry: &ModelRegistry,
     name: Option<&str>,
 ) -> Result<(), Problem> {
-    let Some(name) = name.filter(|_| !authorized.has_scope(Scope::Admin)) else {
+    let Some(name) = name.filter(|_| authorized.require_scope(Scope::Admin).is_err()) else {
         return Ok(());
     };
     match registry.find_entry(name).await {
