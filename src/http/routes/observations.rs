@@ -11,6 +11,8 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use tokio::runtime::Handle;
+use tokio::task::spawn_blocking;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::{FileLayout, HeaderMode, Records};
@@ -67,6 +69,7 @@ pub(super) struct ObservationQuery {
 #[serde(deny_unknown_fields)]
 pub(super) struct DeletionQuery {
     /// Deletes only the rows of this `reporter`.
+    #[param(example = "ash")]
     reporter: Option<String>,
     /// Deletes only the rows with an earlier `observed_at`: a date or a timestamp.
     #[param(value_type = Option<String>)]
@@ -114,7 +117,7 @@ pub(super) async fn store_observations(
     body: RequestBody,
 ) -> Result<Response, Problem> {
     let format = Format::from_content_type(body.get_content_type());
-    let (bytes, mut admission) = read_prediction_body(&state, body).await?;
+    let (bytes, admission) = read_prediction_body(&state, body).await?;
     let store = async move {
         let (registry, observations) = (&state.service.registry, &state.service.observations);
         let part = read_data_part(format, bytes).await?;
@@ -131,7 +134,12 @@ pub(super) async fn store_observations(
         let submission = Submission::new(&rows, &schema, &model);
         Ok(Json(observations.store_submission(submission).await?).into_response())
     };
-    admission.run_step(store).await
+    if admission.is_tiny {
+        return store.await;
+    }
+    // The admission's permit, if any, bounds the memory of the rows until they are stored.
+    let task = spawn_blocking(|| (Handle::current().block_on(store), admission));
+    task.await.map_err(Problem::log_internal)?.0
 }
 
 /// List the stored observations
