@@ -883,6 +883,7 @@ paths:
         required: false
         schema:
           type: string
+        example: ash
       - name: before
         in: query
         description: 'Deletes only the rows with an earlier `observed_at`: a date or a timestamp.'
