@@ -94,21 +94,21 @@ async fn distinguishes_newer_schema_from_foreign_schema(database: &TestDatabase)
     };
     let add_migration =
         "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-                         SELECT 3, 'next', success, checksum, 0 FROM _sqlx_migrations WHERE version = 1";
+                         SELECT 5, 'next', success, checksum, 0 FROM _sqlx_migrations WHERE version = 1";
     assert!(matches!(
         open_after(add_migration).await,
-        Some(StoreError::NewerSchema(3))
+        Some(StoreError::NewerSchema(5))
     ));
     for (sql, expected) in [
         (
-            "UPDATE _sqlx_migrations SET version = 20260101 WHERE version = 3",
+            "UPDATE _sqlx_migrations SET version = 20260101 WHERE version = 5",
             20_260_101,
         ),
         (
             "UPDATE _sqlx_migrations SET checksum = substr(checksum, 2)",
             1,
         ),
-        ("DELETE FROM _sqlx_migrations WHERE version < 3", 20_260_101),
+        ("DELETE FROM _sqlx_migrations WHERE version < 5", 20_260_101),
     ] {
         let error = open_after(sql).await;
         assert!(
