@@ -65,6 +65,50 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /drift:
+    get:
+      tags:
+      - models
+      summary: Find the evolutions that recent observations contradict
+      description: It is the evaluation of `default` with `data=observations` and `by=evolution`.
+      operationId: get_drift
+      parameters:
+      - name: days
+        in: query
+        description: 'The maximum age of an observation. Default: 7.'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      responses:
+        '200':
+          description: The default model's errors, by evolution.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token lacks the required scope.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: An error; its `code` says which.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - token:
+        - train
   /health:
     get:
       tags:
@@ -512,6 +556,20 @@ paths:
         schema:
           type: string
         example: docs-example
+      - name: data
+        in: query
+        description: Uses the stored observations. The body is then empty, or has no `data`.
+        required: false
+        schema:
+          type: string
+          enum:
+          - observations
+      - name: since
+        in: query
+        description: 'With `data`: the earliest `observed_at`, as a date or a timestamp.'
+        required: false
+        schema:
+          type: string
       - name: columns
         in: query
         description: 'Field → header in the file: `cp:Before,cp_new:After`, or a JSON object.'
@@ -544,6 +602,14 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: by
+        in: query
+        description: Adds `groups`, with each evolution's errors and whether it is contradicted, and `unknown_species`.
+        required: false
+        schema:
+          type: string
+          enum:
+          - evolution
       requestBody:
         content:
           application/json:
@@ -605,7 +671,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - train
   /models/{ref}/export:
     get:
       tags:
@@ -1580,7 +1647,9 @@ paths:
         example: species
       - name: name
         in: query
-        description: A name to refer to the model by. Several models may share one; it then means the newest.
+        description: |-
+          A name to refer to the model by. Several models may share one; it then means the newest.
+          A name that is in use requires the scope `admin`.
         required: false
         schema:
           type: string
@@ -1617,6 +1686,20 @@ paths:
           enum:
           - drop
           - keep
+      - name: data
+        in: query
+        description: Uses the stored observations. The body is then empty, or has no `data`.
+        required: false
+        schema:
+          type: string
+          enum:
+          - observations
+      - name: since
+        in: query
+        description: 'With `data`: the earliest `observed_at`, as a date or a timestamp.'
+        required: false
+        schema:
+          type: string
       - name: file_name
         in: query
         description: The name of the uploaded file, to store with the model. It is cut at 60 characters.
@@ -1625,10 +1708,16 @@ paths:
           type: string
       - name: activate
         in: query
-        description: 'Makes the new model the default. Default: false.'
+        description: |-
+          Makes the new model the default. With `if_better`, only if its held-out error is below the
+          default's on the same rows. Both require the scope `admin`. Default: false.
         required: false
         schema:
-          type: boolean
+          type: string
+          enum:
+          - 'true'
+          - 'false'
+          - if_better
       - name: columns
         in: query
         description: 'Field name → header: `cp:Before,cp_new:After`, or a JSON object.'
@@ -1715,7 +1804,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       security:
-      - token: []
+      - token:
+        - train
 components:
   schemas:
     Activation:
@@ -2300,10 +2390,16 @@ components:
         rows:
           $ref: '#/components/schemas/ScoredCounts'
         errors:
-          $ref: '#/components/schemas/ErrorFigures'
-          description: For a fit, the errors of its unrounded values.
+          oneOf:
+          - $ref: '#/components/schemas/ErrorFigures'
+            description: |-
+              For a fit, the errors of its unrounded values. Null, like `coverage`, if no row is used, which is
+              an error without `by`.
+          - type: 'null'
         coverage:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
           description: The fraction of used rows whose true value is between `low` and `high`.
         headers:
@@ -2329,6 +2425,20 @@ components:
           items:
             $ref: '#/components/schemas/Residual'
           description: 'Present with `residuals`: one entry for each row, in order.'
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/EvolutionScore'
+          description: 'Present with `by`: at most 1,000 evolutions, contradicted ones first, then by `reporters` and `rows`.'
+        unknown_species:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/UnknownSpecies'
+          description: 'Present with `by`: the 100 most frequent names that the game tables lack.'
     EvolutionPrediction:
       type: object
       description: The CP after one evolution.
@@ -2413,6 +2523,56 @@ components:
           $ref: '#/components/schemas/PowerUp'
         leagues:
           $ref: '#/components/schemas/Leagues'
+    EvolutionScore:
+      type: object
+      description: A model's metrics on one evolution. They are null if it predicts none of the rows.
+      required:
+      - species
+      - evolves_to
+      - rows
+      - reporters
+      - mae
+      - bias
+      - coverage
+      - contradicted
+      properties:
+        species:
+          type: string
+          description: The id of the species before evolution.
+        evolves_to:
+          type:
+          - string
+          - 'null'
+          description: Null for rows that name none of several branches.
+        rows:
+          type: integer
+          description: The number of rows, including those that the model rejects.
+          minimum: 0
+        reporters:
+          type: integer
+          description: The number of distinct values of `reporter`.
+          minimum: 0
+        mae:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Mean absolute error.
+        bias:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The mean of predicted minus actual.
+        coverage:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The fraction of the rows within the model's range.
+        contradicted:
+          type: boolean
+          description: Whether the latest rows contradict the model, as after a rebalance.
     EvolutionView:
       type: object
       description: The path to one descendant.
@@ -2551,14 +2711,12 @@ components:
     JsonUpload:
       type: object
       description: Evolutions as JSON.
-      required:
-      - data
       properties:
         data:
           type: array
           items:
             $ref: '#/components/schemas/LabelledRow'
-          description: One object for each row, with the columns as keys.
+          description: One object for each row, with the columns as keys. Required without `?data=observations`.
         test:
           type:
           - array
@@ -3046,6 +3204,9 @@ components:
           items:
             $ref: '#/components/schemas/Correction'
           description: The evolution steps that a calibrated model corrects; empty for any other model.
+        activated:
+          type: boolean
+          description: 'Present in the response to a training with `activate`: whether it became the default.'
     MultipartPlan:
       type: object
       description: A box as a file.
@@ -3075,13 +3236,11 @@ components:
     MultipartUpload:
       type: object
       description: Evolutions as files. The parts may come in any order.
-      required:
-      - data
       properties:
         data:
           type: string
           format: binary
-          description: CSV, JSON, JSON Lines or a workbook, optionally gzipped.
+          description: CSV, JSON, JSON Lines or a workbook, optionally gzipped. Required without `?data=observations`.
           contentMediaType: text/csv
         test:
           type: string
@@ -4516,6 +4675,20 @@ components:
             type: number
             format: double
           description: 'For a model of exactly two weights: their values, in the columns'' own units.'
+    UnknownSpecies:
+      type: object
+      description: A value of `species` or `evolves_to` that is no species.
+      required:
+      - name
+      - rows
+      properties:
+        name:
+          type: string
+          description: As its first row spells it, cut at 60 characters.
+        rows:
+          type: integer
+          description: The number of rows that have it.
+          minimum: 0
     Warning:
       type: object
       description: A condition that did not fail the request.
@@ -4553,6 +4726,8 @@ components:
             | `preset_left_out` | Model selection skipped some presets. |
             | `compared_on_fewer_rows` | Missing values made model selection compare on fewer rows than the model has. |
             | `formula_contradicted` | The latest rows of an evolution contradict the formula, so a calibrated model corrects it. |
+            | `uncorrected_rows` | Some rows contradict the formula, but are too few, too old or too ambiguous to correct it. |
+            | `reporter_limit` | A reporter has more rows than count, so its earlier ones were not used. |
             | `species_lost` | The new default predicts fewer species than the old one. |
         detail:
           type: string
