@@ -18,8 +18,7 @@ pub enum Cell<'a> {
     Invalid(CellError),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("invalid cell {value:?}: {kind:?}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CellError {
     pub kind: CellErrorKind,
     /// The cell's text, trimmed and truncated.

@@ -71,12 +71,8 @@ impl Column {
             }
             ColumnValues::Texts(texts) => texts.get(row).map(Cell::Text),
         };
-        cell.or_else(|| self.find_cell_error(row).map(Cell::Invalid))
+        cell.or_else(|| find_by_row(&self.errors, row).cloned().map(Cell::Invalid))
             .unwrap_or(Cell::Missing)
-    }
-
-    fn find_cell_error(&self, row: usize) -> Option<CellError> {
-        find_by_row(&self.errors, row).cloned()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Builds a column cell by cell. Chunks of rows are built in parallel and appended in order.
 
+use std::mem;
+
 use foldhash::HashMap;
 
 use super::cell::{CellError, CellErrorKind, parse_text};
@@ -13,12 +15,13 @@ use super::unit::UnitConversion;
 /// Fills `codes` if `kind` is text, and `numbers` otherwise.
 #[derive(Debug)]
 pub(super) struct ColumnBuilder {
+    pub header: String,
     pub kind: FieldKind,
     pub mark_counts: MarkCounts,
     numbers: Vec<f64>,
     ambiguous_cells: Vec<AmbiguousCell>,
     codes: Vec<u32>,
-    dictionary: HashMap<Box<str>, u32>,
+    dictionary: HashMap<String, u32>,
     errors: Vec<(u32, CellError)>,
     error_count: usize,
     last_error_row: Option<usize>,
@@ -27,9 +30,10 @@ pub(super) struct ColumnBuilder {
 }
 
 impl ColumnBuilder {
-    pub fn new(kind: FieldKind, limits: &ReadLimits, capacity: usize) -> Self {
+    pub fn new(header: &str, kind: FieldKind, limits: &ReadLimits, capacity: usize) -> Self {
         let is_text = !kind.is_numeric();
         Self {
+            header: header.to_owned(),
             kind,
             mark_counts: MarkCounts::default(),
             numbers: Vec::with_capacity(if is_text { 0 } else { capacity }),
@@ -115,7 +119,7 @@ impl ColumnBuilder {
         }
     }
 
-    fn intern_text(&mut self, text: Box<str>) -> u32 {
+    fn intern_text(&mut self, text: String) -> u32 {
         let next_code = self.dictionary.len() as u32;
         *self.dictionary.entry(text).or_insert(next_code)
     }
@@ -165,7 +169,10 @@ impl ColumnBuilder {
 
     pub fn append(&mut self, next: Self) {
         if self.len() == 0 {
-            *self = next;
+            *self = Self {
+                header: mem::take(&mut self.header),
+                ..next
+            };
             return;
         }
         let offset = self.len() as u32;
@@ -187,16 +194,14 @@ impl ColumnBuilder {
         self.numbers.extend_from_slice(&next.numbers);
 
         let texts = sort_by_code(next.dictionary).into_iter();
-        let new_codes: Vec<_> = texts.map(|text| self.intern_text(text.into())).collect();
+        let new_codes: Vec<_> = texts.map(|text| self.intern_text(text)).collect();
         let map_code = |&code: &u32| *new_codes.get(code as usize).unwrap_or(&TextColumn::MISSING);
         reserve_geometric(&mut self.codes, next.codes.len());
         self.codes.extend(next.codes.iter().map(map_code));
     }
 
-    pub fn finish(mut self, header: String, table: TableFormat) -> Column {
-        if !self.ambiguous_cells.is_empty() {
-            self.resolve_ambiguous_cells(table);
-        }
+    pub fn finish(mut self, table: TableFormat) -> Column {
+        self.resolve_ambiguous_cells(table);
         let values = if self.kind.is_numeric() {
             ColumnValues::Numbers(self.numbers)
         } else {
@@ -206,7 +211,7 @@ impl ColumnBuilder {
             })
         };
         Column {
-            header,
+            header: self.header,
             values,
             errors: self.errors,
             error_count: self.error_count,
@@ -230,10 +235,10 @@ impl ColumnBuilder {
     }
 }
 
-fn sort_by_code(dictionary: HashMap<Box<str>, u32>) -> Vec<String> {
+fn sort_by_code(dictionary: HashMap<String, u32>) -> Vec<String> {
     let mut texts = vec![String::new(); dictionary.len()];
     for (text, code) in dictionary {
-        texts[code as usize] = text.into();
+        texts[code as usize] = text;
     }
     texts
 }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::column_builder::ColumnBuilder;
 use super::error::ReadError;
 use super::file_format::FileFormat;
 use super::preview::PREVIEW_ROWS;
@@ -62,15 +61,14 @@ pub(super) fn read_columns(
             table.unmatched_headers.push((*header).to_owned());
             continue;
         };
-        let (kind, conversion) = (schema.get_kind(header_match.field), header_match.conversion);
-        let mut cells = ColumnBuilder::new(kind, &schema.limits, row_count);
+        let cells = table.get_or_add_column(header_match.field, header, row_count);
+        let conversion = header_match.conversion;
         match data {
             ColumnData::Numbers(values) => cells.push_numbers(values, conversion),
             ColumnData::Texts(values) => values
                 .iter()
                 .for_each(|text| cells.push_cell(text, conversion)),
         }
-        table.columns[header_match.field] = Some(((*header).to_owned(), cells));
     }
     schema.check_required_columns(
         |field| table.columns[field].is_some(),
@@ -81,5 +79,5 @@ pub(super) fn read_columns(
         },
     )?;
     (table.row_count, table.headers) = (row_count, headers);
-    Ok(table.finish(schema, FileFormat::Csv, b','))
+    Ok(table.finish(FileFormat::Csv, b','))
 }

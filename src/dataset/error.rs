@@ -7,46 +7,43 @@ use std::sync::Arc;
 use super::cell::CellError;
 
 /// A `line` is a 1-based line number, or a 1-based position in a JSON array.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub enum ReadError {
     /// The stream of chunks failed.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("empty file")]
+    Io(io::Error),
     Empty,
-    #[error("binary file")]
     NotText,
-    #[error("invalid workbook: {0}")]
-    InvalidWorkbook(Box<dyn std::error::Error + Send + Sync>),
-    #[error("no sheet {name:?}")]
-    UnknownSheet { name: String, sheets: Vec<String> },
-    #[error("invalid gzip: {0}")]
+    InvalidWorkbook(String),
+    UnknownSheet {
+        name: String,
+        sheets: Vec<String>,
+    },
     InvalidGzip(io::Error),
-    #[error("more than {max_bytes} bytes unpacked")]
-    UnpackedTooLarge { max_bytes: usize },
-    #[error("the sheets span more than {max} cells")]
-    TooManyCells { max: usize },
-    #[error("the columns differ in length")]
+    UnpackedTooLarge {
+        max_bytes: usize,
+    },
+    TooManyCells {
+        max: usize,
+    },
     UnequalColumns,
-    #[error("unknown charset {0:?}")]
     UnknownCharset(String),
-    #[error("invalid JSON: {0}")]
     InvalidJson(serde_json::Error),
-    #[error("text before the JSON")]
     TextBeforeJson,
-    #[error("the JSON is not an array")]
     NotAnArray,
-    #[error("unclosed quote on line {line}")]
-    UnclosedQuote { line: u64 },
-    #[error("more than {max} rows")]
-    TooManyRows { max: usize },
-    #[error("more than {max} columns")]
-    TooManyColumns { max: usize },
-    #[error("line {line} exceeds {max_bytes} bytes")]
-    RowTooLong { line: u64, max_bytes: usize },
-    #[error("the header {0:?} is a value")]
+    UnclosedQuote {
+        line: u64,
+    },
+    TooManyRows {
+        max: usize,
+    },
+    TooManyColumns {
+        max: usize,
+    },
+    RowTooLong {
+        line: u64,
+        max_bytes: usize,
+    },
     ValueAsHeader(String),
-    #[error("no column for {fields:?}")]
     MissingColumns {
         /// Never empty.
         fields: Vec<String>,
@@ -54,20 +51,19 @@ pub enum ReadError {
         /// Field → header, where the values show it.
         suggestions: BTreeMap<String, String>,
     },
-    #[error("no header {header:?} for {field}")]
     MissingMappedColumn {
         field: String,
         header: String,
         headers: Vec<String>,
     },
-    #[error("the unit of {header:?} does not convert to that of {field}")]
-    IncompatibleUnit { field: String, header: String },
-    #[error("invalid row: {error}")]
+    IncompatibleUnit {
+        field: String,
+        header: String,
+    },
     InvalidRow {
         line: Option<u64>,
         error: MalformedRow,
     },
-    #[error("line {line}, column {header:?}: {error}")]
     InvalidCell {
         line: u64,
         field: String,
@@ -77,23 +73,23 @@ pub enum ReadError {
 }
 
 /// An error that invalidates every cell of one row.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MalformedRow {
-    #[error("{actual} cells under {expected} headers")]
-    CellCount { actual: usize, expected: usize },
-    #[error("not a JSON object")]
+    CellCount {
+        actual: usize,
+        expected: usize,
+    },
     NotAnObject,
     /// A line of JSON Lines with a syntax error, or a key with an unpaired surrogate.
-    #[error("invalid JSON")]
     InvalidJson,
-    #[error("a key exceeds {max_bytes} bytes")]
-    KeyTooLong { max_bytes: usize },
-    #[error("more than {max} keys")]
-    TooManyKeys { max: usize },
-    #[error("{} is given twice", .0.field)]
+    KeyTooLong {
+        max_bytes: usize,
+    },
+    TooManyKeys {
+        max: usize,
+    },
     DuplicateField(Arc<DuplicateField>),
     /// Two aliases both have valid values, which differ.
-    #[error("{} has two values", .0.field)]
     ConflictingValues(Arc<DuplicateField>),
 }
 
@@ -120,6 +116,12 @@ impl MalformedRow {
 
     pub(super) fn with_line(self, line: Option<u64>) -> ReadError {
         ReadError::InvalidRow { line, error: self }
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
     }
 }
 

@@ -86,6 +86,14 @@ pub(super) fn parse_number(
     }
 }
 
+/// Whether `cell` is a number without a unit.
+pub(super) fn is_number(cell: &str, kind: FieldKind) -> bool {
+    matches!(
+        parse_number(cell, kind, UnitConversion::default(), usize::MAX),
+        Ok(Some(_))
+    )
+}
+
 /// The fast path: parses a prefix of up to 15 digits with at most one mark, which one division
 /// rounds correctly. Returns the number and its length in bytes.
 #[inline(always)]

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use super::field::FieldKind;
-use super::number::parse_number;
-use super::unit::UnitConversion;
+use super::number::is_number;
 
 /// Maximum number of rows in a preview.
 pub(super) const PREVIEW_ROWS: usize = 100;
@@ -34,16 +33,10 @@ impl ColumnPreview {
     /// Returns whether most values are numbers, so that a typo does not hide a numeric column.
     pub fn is_numeric(&self) -> bool {
         let values = self.values.iter().filter(|value| !value.is_empty());
-        let is_number = |value: &&String| {
-            parse_number(
-                value,
-                FieldKind::Number,
-                UnitConversion::default(),
-                value.len(),
-            )
-            .is_ok()
-        };
-        2 * values.clone().filter(is_number).count() > values.count()
+        let numbers = values
+            .clone()
+            .filter(|value| is_number(value, FieldKind::Number));
+        2 * numbers.count() > values.count()
     }
 }
 

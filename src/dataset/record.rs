@@ -39,32 +39,24 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Returns `None` if the cell is missing or the field is text.
-    #[inline(always)]
-    pub fn get_number(self, field_index: usize) -> Result<Option<f64>, CellError> {
-        match self.get_cell(field_index) {
-            Cell::Number(number) => Ok(Some(number)),
-            Cell::Invalid(error) => Err(error),
-            Cell::Missing | Cell::Text(_) => Ok(None),
-        }
-    }
-
     /// Whether the row's table has any of `fields`, even if the cell is empty.
     pub fn has_any_field(self, fields: FieldSet) -> bool {
         fields.intersects(self.table.present_fields)
     }
 
-    /// Returns the header or key that a field is read from. In a JSON batch, it is the first row's.
+    /// Returns the header or key that a field is read from.
     pub fn get_header(self, field_index: usize) -> Option<&'a str> {
-        Some(self.table.get_column(field_index)?.get_header())
+        let mut keys = self.table.get_row_keys(self.row).iter();
+        match keys.find(|(_, field)| *field == Some(field_index)) {
+            Some((key, _)) => Some(key),
+            None => Some(self.table.get_column(field_index)?.get_header()),
+        }
     }
 
     /// Returns the keys of a JSON request that are not read. A CSV row has none: see
     /// [`Table::iter_unmatched_headers`].
     pub fn iter_unmatched_keys(self) -> impl Iterator<Item = &'a str> {
-        self.table
-            .get_unmatched_keys(self.row)
-            .iter()
-            .map(String::as_str)
+        let keys = self.table.get_row_keys(self.row).iter();
+        keys.filter_map(|(key, field)| field.is_none().then_some(key.as_str()))
     }
 }

@@ -77,8 +77,8 @@ impl RowSource<'_> {
             OpenFile::Csv(file) => {
                 let (table, csv_rows) = file.read_rows(ReadMode::Batch)?;
                 Ok(Records {
+                    format: table.format,
                     table,
-                    format: csv_rows.get_format(),
                     csv_rows: Some(csv_rows),
                 })
             }

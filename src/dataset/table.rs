@@ -17,7 +17,7 @@ use super::schema::Schema;
 pub(super) enum ReadMode {
     /// One invalid row fails the request.
     Table,
-    /// Each row gets its own response, which needs its CSV text or its unmatched JSON keys.
+    /// Each row gets its own response, which needs its CSV text or its JSON keys.
     Batch,
 }
 
@@ -54,36 +54,97 @@ fn find_run<T>(runs: &[(usize, T)], row: usize) -> Option<&(usize, T)> {
     runs[..runs.partition_point(|&(first_row, _)| first_row <= row)].last()
 }
 
-/// What a reader collects before ambiguous numbers and the contested field are resolved.
-pub(super) struct TableBuilder {
+/// The keys of a JSON row, each with the index of the field that it is read as.
+pub(super) type RowKeys = Arc<[(String, Option<usize>)]>;
+
+/// Consecutive rows, before ambiguous numbers and the contested field are resolved.
+pub(super) struct TableBuilder<'a> {
+    pub schema: &'a Schema,
     pub row_count: usize,
+    /// The limit for the columns so far.
+    pub max_rows: usize,
+    pub line_count: usize,
     pub lines: LineIndex,
     pub headers: Vec<String>,
     pub unmatched_headers: Vec<String>,
-    /// For each field of the schema and for the runner-up, its header and cells.
-    pub columns: Vec<Option<(String, ColumnBuilder)>>,
+    /// One for each field of the schema, and one for the runner-up.
+    pub columns: Vec<Option<ColumnBuilder>>,
     /// Sorted by row index.
     pub row_errors: Vec<(u32, MalformedRow)>,
-    /// Runs of JSON rows with the same unmatched keys, as (first row, keys).
-    pub unmatched_keys: Vec<(usize, Arc<[String]>)>,
+    /// Runs of rows of a JSON batch with the same keys, as (first row, keys).
+    pub row_keys: Vec<(usize, RowKeys)>,
 }
 
-impl TableBuilder {
-    pub fn new(schema: &Schema) -> Self {
+impl<'a> TableBuilder<'a> {
+    pub fn new(schema: &'a Schema) -> Self {
         Self {
+            schema,
             row_count: 0,
+            max_rows: schema.limits.get_max_rows(1),
+            line_count: 0,
             lines: LineIndex::default(),
             headers: Vec::new(),
             unmatched_headers: Vec::new(),
             columns: (0..=schema.get_runner_up_index()).map(|_| None).collect(),
             row_errors: Vec::new(),
-            unmatched_keys: Vec::new(),
+            row_keys: Vec::new(),
         }
     }
 
-    pub fn finish(mut self, schema: &Schema, format: FileFormat, delimiter: u8) -> Table {
+    pub fn get_or_add_column(
+        &mut self,
+        field: usize,
+        header: &str,
+        capacity: usize,
+    ) -> &mut ColumnBuilder {
+        let (kind, limits) = (self.schema.get_kind(field), &self.schema.limits);
+        if self.columns[field].is_none() {
+            self.max_rows = limits.get_max_rows(self.columns.iter().flatten().count() + 1);
+        }
+        self.columns[field]
+            .get_or_insert_with(|| ColumnBuilder::new(header, kind, limits, capacity))
+    }
+
+    pub fn add_rows(&mut self, row_count: usize) -> Result<(), ReadError> {
+        self.row_count += row_count;
+        (self.row_count <= self.max_rows).ok_or(ReadError::TooManyRows { max: self.max_rows })
+    }
+
+    /// Appends the rows of `next`, but not its headers.
+    pub fn append(&mut self, next: Self) -> Result<(), ReadError> {
+        let offset = self.row_count;
+        for (field, cells) in next.columns.into_iter().enumerate() {
+            if let Some(cells) = cells {
+                let column = self.get_or_add_column(field, &cells.header, 0);
+                column.pad_to(offset);
+                column.append(cells);
+            }
+        }
+        self.lines.append(&next.lines, offset, self.line_count);
+        let errors = next.row_errors.into_iter();
+        self.row_errors
+            .extend(errors.map(|(row, error)| (row + offset as u32, error)));
+        let runs = next.row_keys.into_iter();
+        self.row_keys
+            .extend(runs.map(|(row, keys)| (row + offset, keys)));
+        self.line_count += next.line_count;
+        self.add_rows(next.row_count)?;
+        for column in self.columns.iter_mut().flatten() {
+            column.pad_to(self.row_count);
+        }
+        Ok(())
+    }
+
+    /// See [`ColumnBuilder::reserve_for_file`].
+    pub fn reserve_for_file(&mut self, read_bytes: usize, file_bytes: usize) {
+        for column in self.columns.iter_mut().flatten() {
+            column.reserve_for_file(read_bytes, file_bytes, self.max_rows);
+        }
+    }
+
+    pub fn finish(mut self, format: FileFormat, delimiter: u8) -> Table {
         let mut mark_counts = MarkCounts::default();
-        for (_, builder) in self.columns.iter_mut().flatten() {
+        for builder in self.columns.iter_mut().flatten() {
             if format == FileFormat::Workbook {
                 // Numeric cells have a dot whatever the locale of the text cells.
                 builder.mark_counts.clear(Mark::Dot);
@@ -94,9 +155,9 @@ impl TableBuilder {
             mark_counts,
             delimiter,
         };
-        let finish_column = |(header, builder): (String, ColumnBuilder)| {
+        let finish_column = |builder: ColumnBuilder| {
             let needs_quotes = builder.kind == FieldKind::Identifier && !format.is_json();
-            let mut column = builder.finish(header, table_format);
+            let mut column = builder.finish(table_format);
             if needs_quotes && let ColumnValues::Texts(texts) = &mut column.values {
                 for text in &mut texts.values {
                     *text = serde_json::Value::from(mem::take(text)).to_string();
@@ -106,6 +167,7 @@ impl TableBuilder {
         };
         let mut table = Table {
             sheet: None,
+            format,
             row_count: self.row_count,
             lines: self.lines,
             headers: self.headers,
@@ -113,17 +175,17 @@ impl TableBuilder {
             present_fields: (0..self.columns.len())
                 .filter(|&field| self.columns[field].is_some())
                 .collect(),
-            fields: schema.fields.clone(),
+            fields: self.schema.fields.clone(),
             columns: self
                 .columns
                 .into_iter()
                 .map(|column| column.map(finish_column))
                 .collect(),
             row_errors: self.row_errors,
-            unmatched_keys: self.unmatched_keys,
+            row_keys: self.row_keys,
         };
         if let Some(runner_up) = table.columns.pop().flatten() {
-            table.merge_runner_up(runner_up, schema);
+            table.merge_runner_up(runner_up, self.schema);
         }
         table.clear_invalid_rows();
         table
@@ -135,6 +197,8 @@ impl TableBuilder {
 pub struct Table {
     /// The sheet that was read, if the file is a workbook.
     pub sheet: Option<String>,
+    /// For a gzip file, the format of its content.
+    pub format: FileFormat,
     row_count: usize,
     lines: LineIndex,
     headers: Vec<String>,
@@ -143,7 +207,7 @@ pub struct Table {
     pub(super) present_fields: FieldSet,
     columns: Vec<Option<Column>>,
     row_errors: Vec<(u32, MalformedRow)>,
-    unmatched_keys: Vec<(usize, Arc<[String]>)>,
+    row_keys: Vec<(usize, RowKeys)>,
 }
 
 impl Table {
@@ -197,16 +261,16 @@ impl Table {
 
     /// Returns the error of the first invalid row. In the columns, such a row appears as missing.
     pub fn find_row_error(&self) -> Option<ReadError> {
-        let (row, error) = self.row_errors.first()?;
-        Some(error.clone().with_line(Some(self.get_line(*row as usize))))
+        self.get_record(self.row_errors.first()?.0 as usize).err()
     }
 
     pub(super) fn get_row_error(&self, row: usize) -> Option<&MalformedRow> {
         find_by_row(&self.row_errors, row)
     }
 
-    pub(super) fn get_unmatched_keys(&self, row: usize) -> &[String] {
-        find_run(&self.unmatched_keys, row).map_or(&[], |(_, keys)| keys)
+    /// Empty unless the table is a JSON batch.
+    pub(super) fn get_row_keys(&self, row: usize) -> &[(String, Option<usize>)] {
+        find_run(&self.row_keys, row).map_or(&[], |(_, keys)| keys)
     }
 
     /// Takes the contested field from `runner_up` in the rows where only that value is valid. A row

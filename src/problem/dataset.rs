@@ -46,7 +46,7 @@ impl From<&ReadError> for Problem {
                 Code::UnreadableFile,
                 message!(invalid_workbook: "The file is not a readable .xlsx, .xls or .ods workbook \
                     ({cause}). Remove any password, or save it as \"CSV UTF-8\".",
-                    cause = Quoted(&cause.to_string())),
+                    cause = Quoted(cause)),
             ),
             ReadError::InvalidGzip(cause) => (
                 Code::UnreadableFile,

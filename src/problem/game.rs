@@ -113,7 +113,8 @@ impl<'a> Locale<'a> {
                 vec![female, male],
             ),
             NameError::UnknownForm { species, .. } => {
-                let forms = self.game.list_forms(species);
+                let megas = self.game.list_megas(species);
+                let forms = Vec::from_iter(self.game.list_forms(species).iter().chain(megas));
                 (
                     Code::UnknownForm,
                     message!(
@@ -201,7 +202,9 @@ impl<'a> Locale<'a> {
                         message!("{form_name} does: for that form, use `{form}`.",
                             form_name = get_name(form), form = self.game[form].id)
                     });
-                    message!(no_evolution: "{name} does not evolve.", name).with_sentence(hint)
+                    message!(no_evolution: "{name} does not evolve.", name)
+                        .with_sentence(hint)
+                        .with_sentence(message!("To get its own values from `/predict`, add `?include=current`."))
                 };
                 (Code::FinalForm, "species", species, message)
             }

@@ -71,7 +71,7 @@ fn rejects_non_numeric_cells() {
     ] {
         let table = read_column("hp", ';', &["56", cell, "57"]);
         assert_cell_error(&table, HP, 3, CellErrorKind::NotANumber);
-        assert_matches!(table.get_record(1).unwrap().get_number(HP), Err(error) if *error.value == *cell);
+        assert_matches!(table.get_record(1).unwrap().get_cell(HP), Cell::Invalid(error) if *error.value == *cell);
         assert_eq!(
             table.get_record(1).unwrap().get_cell(CP),
             Cell::Number(384.0)

@@ -3,45 +3,27 @@
 use super::dialect::Dialect;
 use super::tokenizer::{self, QuoteError};
 use super::writer::RowTexts;
-use crate::dataset::column_builder::ColumnBuilder;
-use crate::dataset::error::ReadError;
+
+use crate::dataset::error::MalformedRow;
 use crate::dataset::file_format::FileFormat;
 use crate::dataset::header::HeaderMatch;
+use crate::dataset::layout::format_position;
 use crate::dataset::number::{AllowedMarks, parse_short_number};
 use crate::dataset::schema::Schema;
-use crate::dataset::table::{LineIndex, ReadMode};
+use crate::dataset::table::{ReadMode, TableBuilder};
 
 /// Consecutive rows. Row indices and line numbers start at 0.
-#[derive(Default)]
-pub(super) struct Chunk {
-    pub row_count: usize,
+pub(super) struct Chunk<'a> {
+    pub table: TableBuilder<'a>,
     /// Lines with values, but none in a required column. They count toward the limit on rows.
     pub skipped_count: usize,
-    pub line_count: usize,
-    pub lines: LineIndex,
-    /// For each column of the file, its cells if it is read.
-    pub columns: Vec<Option<(ColumnBuilder, HeaderMatch)>>,
-    /// (row, cell count) of each row with a value beyond the header.
-    pub long_rows: Vec<(u32, u32)>,
     pub texts: RowTexts,
 }
 
-impl Chunk {
-    pub fn append(&mut self, next: Self) {
-        if next.row_count > 0 {
-            self.lines
-                .append(&next.lines, self.row_count, self.line_count);
-            let shift_row = |&(row, cell_count)| (row + self.row_count as u32, cell_count);
-            self.long_rows.extend(next.long_rows.iter().map(shift_row));
-            let columns = self.columns.iter_mut().flatten();
-            for ((column, _), (cells, _)) in columns.zip(next.columns.into_iter().flatten()) {
-                column.append(cells);
-            }
-        }
-        self.texts.append(next.texts);
-        self.row_count += next.row_count;
-        self.skipped_count += next.skipped_count;
-        self.line_count += next.line_count;
+impl Chunk<'_> {
+    /// Counts the skipped lines too.
+    pub fn count_rows(&self) -> usize {
+        self.table.row_count + self.skipped_count
     }
 }
 
@@ -51,7 +33,7 @@ pub(super) struct ChunkError {
     pub row: usize,
     /// The byte offset of that row.
     pub start: usize,
-    line: usize,
+    pub line: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +48,7 @@ pub(super) struct ChunkReader<'a> {
     schema: &'a Schema,
     /// For each column, whether a value in it makes its line a row.
     is_key: Vec<bool>,
-    pub max_rows: usize,
+
     mode: ReadMode,
 }
 
@@ -80,66 +62,52 @@ impl<'a> ChunkReader<'a> {
             dialect,
             schema,
             is_key: dialect.matches.iter().map(is_key).collect(),
-            max_rows: schema
-                .limits
-                .get_max_rows(dialect.matches.iter().flatten().count()),
+
             mode,
         }
     }
 
-    pub fn create_chunk(&self, capacity: usize) -> Chunk {
-        let create_column = |header_match: HeaderMatch| {
-            let kind = self.schema.get_kind(header_match.field);
-            (
-                ColumnBuilder::new(kind, &self.schema.limits, capacity),
-                header_match,
-            )
-        };
-        let columns = self
-            .dialect
-            .matches
-            .iter()
-            .map(|column| column.map(create_column));
-        Chunk {
-            columns: columns.collect(),
-            ..Chunk::default()
+    pub fn create_chunk(&self, capacity: usize) -> Chunk<'a> {
+        let mut table = TableBuilder::new(self.schema);
+        for (index, header) in self.dialect.headers.iter().enumerate() {
+            if let Some(HeaderMatch { field, .. }) = self.dialect.matches[index] {
+                let name = if header.is_empty() {
+                    &format_position(index)
+                } else {
+                    header
+                };
+                table.get_or_add_column(field, name, capacity);
+            }
         }
-    }
-
-    pub fn to_read_error(&self, error: &ChunkError, line_offset: usize) -> ReadError {
-        let (line, max_bytes) = (
-            (line_offset + error.line) as u64,
-            self.schema.limits.row_bytes,
-        );
-        match error.kind {
-            ChunkErrorKind::Quote(_) => ReadError::UnclosedQuote { line },
-            ChunkErrorKind::RowTooLong => ReadError::RowTooLong { line, max_bytes },
-            ChunkErrorKind::TooManyRows => ReadError::TooManyRows { max: self.max_rows },
+        Chunk {
+            table,
+            skipped_count: 0,
+            texts: RowTexts::default(),
         }
     }
 
     /// `text` must start at the start of a row.
-    pub fn read_chunk(&self, text: &str) -> Result<Chunk, ChunkError> {
+    pub fn read_chunk(&self, text: &str) -> Result<Chunk<'a>, ChunkError> {
         let (bytes, delimiter) = (text.as_bytes(), self.dialect.delimiter);
         let line_count = memchr::memchr_iter(b'\n', bytes).count();
         let mut chunk = self.create_chunk(line_count.min(bytes.len() / self.is_key.len()) + 1);
         let mut start = 0;
         while start < bytes.len() {
             if let Some(next_start) = tokenizer::skip_empty_row(bytes, start, delimiter) {
-                (start, chunk.line_count) = (next_start, chunk.line_count + 1);
+                (start, chunk.table.line_count) = (next_start, chunk.table.line_count + 1);
                 continue;
             }
-            let row = chunk.row_count;
+            let row = chunk.table.row_count;
             let end = self
                 .read_row(text, start, &mut chunk)
                 .map_err(|(kind, line)| ChunkError {
                     kind,
-                    row: chunk.row_count + chunk.skipped_count,
+                    row: chunk.count_rows(),
                     start,
-                    line: chunk.line_count + line,
+                    line: chunk.table.line_count + line,
                 })?;
             if self.mode == ReadMode::Batch {
-                if chunk.row_count > row {
+                if chunk.table.row_count > row {
                     chunk.texts.start_row();
                 }
                 chunk.texts.push_line(&text[start..end]);
@@ -159,7 +127,7 @@ impl<'a> ChunkReader<'a> {
         chunk: &mut Chunk,
     ) -> Result<usize, (ChunkErrorKind, usize)> {
         let (bytes, delimiter) = (text.as_bytes(), self.dialect.delimiter);
-        let max_bytes = self.schema.limits.row_bytes;
+        let (table, max_bytes) = (&mut chunk.table, self.schema.limits.row_bytes);
         let marks = if delimiter == b',' {
             AllowedMarks::Dot
         } else {
@@ -168,7 +136,8 @@ impl<'a> ChunkReader<'a> {
         let (mut position, mut cell_count, mut line_offset) = (start, 0, 0);
         let (mut has_key, mut is_long) = (false, false);
         loop {
-            let column = chunk.columns.get_mut(cell_count).and_then(Option::as_mut);
+            let header_match = self.dialect.matches.get(cell_count).copied().flatten();
+            let column = header_match.and_then(|it| Some((table.columns[it.field].as_mut()?, it)));
             let is_key = self.is_key.get(cell_count).copied();
             cell_count += 1;
             position = match column {
@@ -213,25 +182,34 @@ impl<'a> ChunkReader<'a> {
         }
         // A sheet's cells cannot shift.
         is_long &= self.dialect.format != FileFormat::Workbook;
-        let (row, line) = (chunk.row_count, chunk.line_count);
-        if row + chunk.skipped_count == self.max_rows {
+        let row = table.row_count;
+        if row + chunk.skipped_count == table.max_rows {
             return Err((ChunkErrorKind::TooManyRows, 0));
         } else if has_key || is_long {
+            let (actual, expected) = (cell_count, self.is_key.len());
             if is_long {
-                chunk.long_rows.push((row as u32, cell_count as u32));
+                table
+                    .row_errors
+                    .push((row as u32, MalformedRow::CellCount { actual, expected }));
             }
-            chunk.lines.push(row, line);
-            chunk.row_count += 1;
-            for (column, _) in chunk.columns.iter_mut().skip(cell_count).flatten() {
-                column.pad_to(row + 1);
+            table.lines.push(row, table.line_count);
+            table.row_count += 1;
+            if actual < expected {
+                table
+                    .columns
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|column| column.pad_to(row + 1));
             }
         } else {
             chunk.skipped_count += 1;
-            for (column, _) in chunk.columns.iter_mut().flatten() {
-                column.remove_row(row);
-            }
+            table
+                .columns
+                .iter_mut()
+                .flatten()
+                .for_each(|column| column.remove_row(row));
         }
-        chunk.line_count += 1 + line_offset;
+        table.line_count += 1 + line_offset;
         Ok(position)
     }
 }

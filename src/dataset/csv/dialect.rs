@@ -1,7 +1,5 @@
 //! Detects a file's header row and delimiter, and assigns each column its field.
 
-use std::ops::Range;
-
 use super::tokenizer::{find_line_end, iter_cells, skip_line_end};
 use crate::dataset::cell::trim_cell;
 use crate::dataset::error::{MalformedRow, ReadError};
@@ -25,8 +23,11 @@ pub(super) struct Dialect {
     pub matches: Vec<Option<HeaderMatch>>,
     /// The first two columns that match one field equally well.
     pub tie: Option<MalformedRow>,
-    /// The header's bytes in the first chunk, without its line end; empty if there is none.
-    pub header_range: Range<usize>,
+    /// Without its line end. A file without a header gets one of positions.
+    pub header_line: String,
+    pub line_end: String,
+    /// The byte offset of the line after the header.
+    pub rows_start: usize,
     /// The 1-based number of the line after the header.
     pub first_row_line: usize,
 }
@@ -131,11 +132,23 @@ impl Dialect {
             headers.push(trim_cell(&cell.unescape()).to_owned());
             (end, last_line) = (cell.end, last_line + cell.line_break_count);
         }
-        let mut first_row_line = last_line + 1;
-        if schema.layout.header == HeaderMode::Absent {
-            headers = (0..headers.len()).map(format_position).collect();
-            (end, first_row_line) = (start, line);
-        }
+        let next_start = skip_line_end(text.as_bytes(), end);
+        let line_end = if end < next_start {
+            &text[end..next_start]
+        } else {
+            "\n"
+        };
+        let (header_line, rows_start, first_row_line) = match schema.layout.header {
+            HeaderMode::Detected => (text[start..end].to_owned(), next_start, last_line + 1),
+            HeaderMode::Absent => {
+                headers = (0..headers.len()).map(format_position).collect();
+                (
+                    headers.join(&char::from(delimiter).to_string()),
+                    start,
+                    line,
+                )
+            }
+        };
         let (matches, tie) = schema.assign_columns(&headers);
         Ok(Self {
             delimiter,
@@ -144,7 +157,9 @@ impl Dialect {
             headers,
             matches,
             tie,
-            header_range: start..end,
+            header_line,
+            line_end: line_end.to_owned(),
+            rows_start,
             first_row_line,
         })
     }

@@ -16,12 +16,12 @@ use super::decoder::{ChunkDecoder, TextChunk};
 use super::dialect::Dialect;
 use super::tokenizer::{self, QuoteError};
 use super::writer::{CsvRows, OUTPUT_PREFIX};
-use crate::dataset::error::{MalformedRow, ReadError};
+use crate::dataset::error::ReadError;
 use crate::dataset::file_format::FileFormat;
-use crate::dataset::layout::format_position;
+
 use crate::dataset::preview::{ColumnPreview, PREVIEW_ROWS};
-use crate::dataset::schema::Schema;
-use crate::dataset::table::{ReadMode, Table, TableBuilder};
+use crate::dataset::schema::{ReadLimits, Schema};
+use crate::dataset::table::{ReadMode, Table};
 
 type ByteStream<'a> = Box<dyn Iterator<Item = io::Result<Bytes>> + 'a>;
 
@@ -30,9 +30,7 @@ pub(in crate::dataset) struct CsvFile<'a> {
     schema: &'a Schema,
     decoder: ChunkDecoder<ByteStream<'a>>,
     dialect: Dialect,
-    /// Without its line end.
-    header_line: String,
-    line_end: String,
+
     /// The rest of the first chunk.
     first_rows: TextChunk,
     byte_count: Option<usize>,
@@ -54,32 +52,11 @@ impl<'a> CsvFile<'a> {
         let mut decoder = ChunkDecoder::new(stream, charset, schema.limits.row_bytes)?;
         let mut first_rows = decoder.read_chunk()?;
         let dialect = Dialect::detect(&first_rows.text, schema, format)?;
-        let (text, range) = (&mut first_rows.text, dialect.header_range.clone());
-        let end = tokenizer::find_line_end(text.as_bytes(), range.end);
-        let next_start = tokenizer::skip_line_end(text.as_bytes(), end);
-        let line_end = if end < next_start {
-            &text[end..next_start]
-        } else {
-            "\n"
-        }
-        .to_owned();
-        let (header_line, rows_start) = if range.is_empty() {
-            (
-                dialect
-                    .headers
-                    .join(&char::from(dialect.delimiter).to_string()),
-                range.start,
-            )
-        } else {
-            (text[range].to_owned(), next_start)
-        };
-        text.drain(..rows_start);
+        first_rows.text.drain(..dialect.rows_start);
         Ok(Self {
             schema,
             decoder,
             dialect,
-            header_line,
-            line_end,
             first_rows,
             byte_count,
             sheet: None,
@@ -106,15 +83,13 @@ impl<'a> CsvFile<'a> {
 
     /// Stops at the first quote error.
     pub fn build_preview(&self) -> Vec<ColumnPreview> {
-        let (
-            text,
-            Dialect {
-                delimiter,
-                headers,
-                matches,
-                ..
-            },
-        ) = (&self.first_rows.text, &self.dialect);
+        let Dialect {
+            delimiter,
+            headers,
+            matches,
+            ..
+        } = &self.dialect;
+        let text = &self.first_rows.text;
         let (mut rows, mut start) = (Vec::new(), 0);
         while start < text.len() && rows.len() < PREVIEW_ROWS {
             if let Some(next_start) = tokenizer::skip_empty_row(text.as_bytes(), start, *delimiter)
@@ -143,7 +118,7 @@ impl<'a> CsvFile<'a> {
     }
 
     /// The returned [`CsvRows`] has the rows' text only for a batch.
-    pub fn read_rows(self, mode: ReadMode) -> Result<(Table, CsvRows), ReadError> {
+    pub fn read_rows(mut self, mode: ReadMode) -> Result<(Table, CsvRows), ReadError> {
         if let Some(error) = self.dialect.tie {
             return Err(error.with_line(Some(self.dialect.first_row_line as u64 - 1)));
         }
@@ -156,103 +131,53 @@ impl<'a> CsvFile<'a> {
                 error
             }
         })?;
-        let Self {
-            schema,
-            mut decoder,
-            dialect,
-            header_line,
-            line_end,
-            first_rows,
-            byte_count,
-            sheet,
-            ..
-        } = self;
-        let reader = ChunkReader::new(&dialect, schema, mode);
+        let (dialect, first_rows) = (self.dialect, self.first_rows);
+        let reader = ChunkReader::new(&dialect, self.schema, mode);
         let mut merger = ChunkMerger {
             reader: &reader,
-            merged: Chunk {
-                line_count: dialect.first_row_line,
-                ..reader.create_chunk(0)
-            },
+            merged: reader.create_chunk(0),
             incomplete_row: String::new(),
-            max_row_bytes: schema.limits.row_bytes,
-            byte_count,
+            byte_count: self.byte_count,
         };
+        merger.merged.table.line_count = dialect.first_row_line;
         if first_rows.is_last {
             merger.merge_chunk(reader.read_chunk(&first_rows.text), first_rows)?;
         } else {
-            merger.merge_in_parallel(first_rows, || decoder.read_chunk())?;
+            merger.merge_in_parallel(first_rows, || self.decoder.read_chunk())?;
         }
 
         let Chunk {
-            row_count,
-            lines,
-            columns,
-            long_rows,
-            texts,
-            ..
+            mut table, texts, ..
         } = merger.merged;
-        let (format, expected) = (dialect.format, dialect.headers.len());
-        let to_error = |(row, cell_count)| {
-            (
-                row,
-                MalformedRow::CellCount {
-                    actual: cell_count as usize,
-                    expected,
-                },
-            )
-        };
-        let row_errors = long_rows.into_iter().take(schema.limits.cell_errors.max(1));
-        let mut table = TableBuilder {
-            row_count,
-            lines,
-            headers: dialect.headers.clone(),
-            row_errors: row_errors.map(to_error).collect(),
-            ..TableBuilder::new(schema)
-        };
-        for (index, (column, header)) in columns.into_iter().zip(&dialect.headers).enumerate() {
-            if let Some((cells, header_match)) = column {
-                let name = if header.is_empty() {
-                    format_position(index)
-                } else {
-                    header.clone()
-                };
-                table.columns[header_match.field] = Some((name, cells));
-            } else if !header.is_empty() && !header.starts_with(OUTPUT_PREFIX) {
+        table.headers = dialect.headers.clone();
+        for (header, header_match) in dialect.headers.iter().zip(&dialect.matches) {
+            if header_match.is_none() && !header.is_empty() && !header.starts_with(OUTPUT_PREFIX) {
                 table.unmatched_headers.push(header.clone());
             }
         }
-        let mut table = table.finish(schema, format, dialect.delimiter);
-        table.sheet = sheet;
-        let (encoding, has_bom) = (
-            decoder.get_encoding(),
-            decoder.has_bom() || format == FileFormat::Workbook,
-        );
-        Ok((
-            table,
-            CsvRows {
-                dialect,
-                header_line,
-                line_end,
-                texts,
-                encoding,
-                has_bom,
-            },
-        ))
+        let mut table = table.finish(dialect.format, dialect.delimiter);
+        table.sheet = self.sheet;
+        let rows = CsvRows {
+            encoding: self.decoder.get_encoding(),
+            has_bom: self.decoder.has_bom() || dialect.format == FileFormat::Workbook,
+            dialect,
+            texts,
+        };
+        Ok((table, rows))
     }
 }
 
 struct ChunkMerger<'a> {
     reader: &'a ChunkReader<'a>,
-    merged: Chunk,
+    merged: Chunk<'a>,
     /// The start of a row whose quoted cell continues in the next chunk.
     incomplete_row: String,
-    max_row_bytes: usize,
+
     /// The file's size, until the first chunk is merged.
     byte_count: Option<usize>,
 }
 
-impl ChunkMerger<'_> {
+impl<'a> ChunkMerger<'a> {
     fn merge_in_parallel(
         &mut self,
         mut input: TextChunk,
@@ -289,9 +214,14 @@ impl ChunkMerger<'_> {
     /// `result` is from parsing `input` on the assumption that it starts at the start of a row.
     fn merge_chunk(
         &mut self,
-        mut result: Result<Chunk, ChunkError>,
+        mut result: Result<Chunk<'a>, ChunkError>,
         mut input: TextChunk,
     ) -> Result<(), ReadError> {
+        let ReadLimits {
+            row_bytes,
+            cell_errors,
+            ..
+        } = self.merged.table.schema.limits;
         if !self.incomplete_row.is_empty() {
             input.text = mem::take(&mut self.incomplete_row) + &input.text;
             result = self.reader.read_chunk(&input.text);
@@ -299,29 +229,38 @@ impl ChunkMerger<'_> {
         if let Err(error) = &result
             && error.kind == ChunkErrorKind::Quote(QuoteError::Unclosed)
             && !input.is_last
-            && input.text.len() - error.start <= self.max_row_bytes
+            && input.text.len() - error.start <= row_bytes
         {
             self.incomplete_row = input.text.split_off(error.start);
             result = self.reader.read_chunk(&input.text);
         }
-        let row_count = result.as_ref().map_or_else(
-            |error| error.row,
-            |chunk| chunk.row_count + chunk.skipped_count,
-        );
-        if self.merged.row_count + self.merged.skipped_count + row_count > self.reader.max_rows {
-            return Err(ReadError::TooManyRows {
-                max: self.reader.max_rows,
-            });
+        let row_count = result
+            .as_ref()
+            .map_or_else(|error| error.row, Chunk::count_rows);
+        let merged = &mut self.merged;
+        let max = merged.table.max_rows;
+        if merged.count_rows() + row_count > max {
+            return Err(ReadError::TooManyRows { max });
         }
-        let chunk =
-            result.map_err(|error| self.reader.to_read_error(&error, self.merged.line_count))?;
-        self.merged.append(chunk);
+        let chunk = result.map_err(|error| {
+            let line = (merged.table.line_count + error.line) as u64;
+            match error.kind {
+                ChunkErrorKind::Quote(_) => ReadError::UnclosedQuote { line },
+                ChunkErrorKind::RowTooLong => ReadError::RowTooLong {
+                    line,
+                    max_bytes: row_bytes,
+                },
+                ChunkErrorKind::TooManyRows => ReadError::TooManyRows { max },
+            }
+        })?;
+        merged.table.append(chunk.table)?;
+        merged.table.row_errors.truncate(cell_errors.max(1));
+        merged.texts.append(chunk.texts);
+        merged.skipped_count += chunk.skipped_count;
         if let Some(byte_count) = self.byte_count.take()
             && !input.is_last
         {
-            for (column, _) in self.merged.columns.iter_mut().flatten() {
-                column.reserve_for_file(input.text.len(), byte_count, self.reader.max_rows);
-            }
+            merged.table.reserve_for_file(input.text.len(), byte_count);
         }
         Ok(())
     }

@@ -14,9 +14,9 @@ use crate::dataset::decimal_mark::MarkCounts;
 use crate::dataset::error::MalformedRow;
 use crate::dataset::field::FieldKind;
 use crate::dataset::file_format::FileFormat;
-use crate::dataset::number::{AllowedMarks, Mark, ParsedNumber, parse_number, parse_short_number};
+use crate::dataset::number::{AllowedMarks, Mark, ParsedNumber, is_number, parse_short_number};
 use crate::dataset::table::Table;
-use crate::dataset::unit::{Unit, UnitConversion};
+use crate::dataset::unit::Unit;
 
 pub(super) const OUTPUT_PREFIX: &str = "evocp_";
 /// The number of rows from which the decimal mark is detected.
@@ -78,18 +78,13 @@ impl RowTexts {
 #[derive(Debug)]
 pub(in crate::dataset) struct CsvRows {
     pub(super) dialect: Dialect,
-    pub(super) header_line: String,
-    pub(super) line_end: String,
+
     pub(super) texts: RowTexts,
     pub(super) encoding: &'static Encoding,
     pub(super) has_bom: bool,
 }
 
 impl CsvRows {
-    pub fn get_format(&self) -> FileFormat {
-        self.dialect.format
-    }
-
     /// Counts the marks in the columns that have only numbers.
     fn detect_decimal_comma(&self) -> bool {
         let delimiter = self.dialect.delimiter;
@@ -112,7 +107,7 @@ impl CsvRows {
                     Some((ParsedNumber::Marked(_, mark), _)) => {
                         counts.iter_mut().for_each(|counts| counts.increment(mark))
                     }
-                    None if !is_number(text) => *counts = None,
+                    None if !is_number(text, FieldKind::Decimal) => *counts = None,
                     _ => {}
                 }
             }
@@ -187,22 +182,25 @@ impl<'a> CsvWriter<'a> {
     pub fn write_header(&self, output: &mut String) {
         let CsvRows {
             dialect,
-            header_line,
-            line_end,
             texts,
             encoding,
             has_bom,
         } = self.rows;
         output.extend((*has_bom || *encoding != UTF_8).then_some('\u{feff}'));
         if dialect.has_sep_line {
-            _ = write!(output, "sep={}{}", char::from(dialect.delimiter), line_end);
+            _ = write!(
+                output,
+                "sep={}{}",
+                char::from(dialect.delimiter),
+                dialect.line_end
+            );
         }
         let cells: Vec<_> = self
             .headers
             .iter()
             .map(|header| OutputCell::Text(header))
             .collect();
-        self.write_line(output, self.split_line(header_line).0, &cells);
+        self.write_line(output, self.split_line(&dialect.header_line).0, &cells);
         self.write_skipped_lines(output, &texts.text[..texts.get_start(0)]);
     }
 
@@ -263,7 +261,7 @@ impl<'a> CsvWriter<'a> {
             }
         }
         output.pop();
-        output.push_str(&self.rows.line_end);
+        output.push_str(&self.rows.dialect.line_end);
     }
 
     fn write_input_cell(&self, output: &mut String, cell: RawCell) {
@@ -290,7 +288,9 @@ impl<'a> CsvWriter<'a> {
         let delimiter = self.rows.dialect.delimiter;
         let is_special =
             |byte| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b'\t' | b';');
-        if text.bytes().any(is_special) || text.contains(',') && !is_number(text) {
+        if text.bytes().any(is_special)
+            || text.contains(',') && !is_number(text, FieldKind::Decimal)
+        {
             write_quoted(output, text);
         } else {
             output.extend([get_formula_escape(text), text]);
@@ -320,17 +320,5 @@ pub fn is_spreadsheet_formula(text: &str) -> bool {
     let text = trim_cell(text);
     text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         && text.contains(|c| c != '-')
-        && !is_number(text)
-}
-
-fn is_number(text: &str) -> bool {
-    matches!(
-        parse_number(
-            text,
-            FieldKind::Decimal,
-            UnitConversion::default(),
-            usize::MAX
-        ),
-        Ok(Some(_))
-    )
+        && !is_number(text, FieldKind::Decimal)
 }

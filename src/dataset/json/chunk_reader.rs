@@ -3,42 +3,41 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use itertools::izip;
 
 use super::object::Members;
 use super::splitter::{WHITESPACE, skip_whitespace, split_value, strip_token};
 use super::template::RowTemplate;
-use super::value::JsonValue;
-use crate::dataset::column_builder::ColumnBuilder;
+use super::value::push_value;
+
 use crate::dataset::error::ReadError;
 use crate::dataset::file_format::FileFormat;
 use crate::dataset::schema::Schema;
-use crate::dataset::table::{ReadMode, Table, TableBuilder};
+use crate::dataset::table::{ReadMode, RowKeys, Table, TableBuilder};
 
 /// Each row is compared with at most this many templates.
 const MAX_TEMPLATES: usize = 16;
 
-/// Consecutive rows. Row indices start at 0, and line numbers at 1.
-pub(super) struct Chunk<'a> {
-    schema: &'a Schema,
-    /// A batch stores each row's error and unmatched keys. Otherwise the table gets all keys as its
-    /// headers, and the first invalid row is the last one read.
+/// Row indices start at 0, and line numbers at 1.
+pub(super) struct ChunkReader<'a> {
+    /// A batch stores each row's error and keys. Otherwise the table gets all keys as its headers,
+    /// and the first invalid row is the last one read.
     mode: ReadMode,
-    pub table: TableBuilder,
-    line_count: usize,
-    max_rows: usize,
+    pub table: TableBuilder<'a>,
     seen_keys: HashSet<String>,
+    /// The most recently matched one is first.
+    templates: Vec<RowTemplate<'a>>,
+    values: Vec<&'a str>,
 }
 
-impl<'a> Chunk<'a> {
+impl<'a> ChunkReader<'a> {
     pub fn new(schema: &'a Schema, mode: ReadMode) -> Self {
-        let (table, max_rows) = (TableBuilder::new(schema), schema.limits.get_max_rows(1));
         Self {
-            schema,
             mode,
-            table,
-            line_count: 0,
-            max_rows,
+            table: TableBuilder::new(schema),
             seen_keys: HashSet::default(),
+            templates: Vec::new(),
+            values: Vec::new(),
         }
     }
 
@@ -46,79 +45,16 @@ impl<'a> Chunk<'a> {
         self.mode == ReadMode::Table && !self.table.row_errors.is_empty()
     }
 
-    pub fn reserve_for_file(&mut self, read_bytes: usize, file_bytes: usize) {
-        for (_, column) in self.table.columns.iter_mut().flatten() {
-            column.reserve_for_file(read_bytes, file_bytes, self.max_rows);
-        }
-    }
-
-    pub fn append(&mut self, next: Self) -> Result<(), ReadError> {
-        let (row_offset, line_count, next) = (self.table.row_count, next.line_count, next.table);
+    pub fn append(&mut self, next: TableBuilder<'a>) -> Result<(), ReadError> {
         next.headers
             .iter()
             .try_for_each(|key| self.add_header(key))?;
-        for (field, (key, cells)) in next
-            .columns
-            .into_iter()
-            .enumerate()
-            .filter_map(|(field, column)| Some((field, column?)))
-        {
-            let column = self.get_or_add_column(field, &key, 0);
-            column.pad_to(row_offset);
-            column.append(cells);
-        }
-        let table = &mut self.table;
-        table.lines.append(&next.lines, row_offset, self.line_count);
-        table.row_errors.extend(
-            next.row_errors
-                .into_iter()
-                .map(|(row, error)| (row + row_offset as u32, error)),
-        );
-        table.unmatched_keys.extend(
-            next.unmatched_keys
-                .into_iter()
-                .map(|(row, keys)| (row + row_offset, keys)),
-        );
-        self.line_count += line_count;
-        self.add_rows(next.row_count)?;
-        for (_, column) in self.table.columns.iter_mut().flatten() {
-            column.pad_to(self.table.row_count);
-        }
-        Ok(())
-    }
-
-    fn add_rows(&mut self, row_count: usize) -> Result<(), ReadError> {
-        self.table.row_count += row_count;
-        if self.table.row_count > self.max_rows {
-            return Err(ReadError::TooManyRows { max: self.max_rows });
-        }
-        Ok(())
-    }
-
-    fn get_or_add_column(
-        &mut self,
-        field: usize,
-        key: &str,
-        capacity: usize,
-    ) -> &mut ColumnBuilder {
-        let Schema { limits, .. } = self.schema;
-        if self.table.columns[field].is_none() {
-            self.max_rows = limits.get_max_rows(self.table.columns.iter().flatten().count() + 1);
-        }
-        let create_column = || {
-            (
-                key.to_owned(),
-                ColumnBuilder::new(self.schema.get_kind(field), limits, capacity),
-            )
-        };
-        &mut self.table.columns[field]
-            .get_or_insert_with(create_column)
-            .1
+        self.table.append(next)
     }
 
     fn add_header(&mut self, key: &str) -> Result<(), ReadError> {
         if self.mode == ReadMode::Table && !self.seen_keys.contains(key) {
-            let max = self.schema.limits.columns;
+            let max = self.table.schema.limits.columns;
             if self.table.headers.len() == max {
                 return Err(ReadError::TooManyColumns { max });
             }
@@ -128,36 +64,11 @@ impl<'a> Chunk<'a> {
         Ok(())
     }
 
-    fn set_unmatched_keys(&mut self, keys: &Arc<[String]>) {
-        let runs = &mut self.table.unmatched_keys;
-        if self.mode == ReadMode::Batch
-            && runs
-                .last()
-                .is_none_or(|(_, last)| !Arc::ptr_eq(last, keys) && last != keys)
-        {
-            runs.push((self.table.row_count, keys.clone()));
-        }
-    }
-}
-
-pub(super) struct ChunkReader<'a> {
-    chunk: Chunk<'a>,
-    /// The most recently matched one is first.
-    templates: Vec<RowTemplate<'a>>,
-    values: Vec<&'a str>,
-}
-
-impl<'a> ChunkReader<'a> {
-    pub fn new(schema: &'a Schema, mode: ReadMode) -> Self {
-        Self {
-            chunk: Chunk::new(schema, mode),
-            templates: Vec::new(),
-            values: Vec::new(),
-        }
-    }
-
     /// Reads one or more comma-separated values. Returns `None` on a syntax error.
-    pub fn read_elements(mut self, mut text: &'a str) -> Result<Option<Chunk<'a>>, ReadError> {
+    pub fn read_elements(
+        mut self,
+        mut text: &'a str,
+    ) -> Result<Option<TableBuilder<'a>>, ReadError> {
         loop {
             let rest = if let Some(rest) = self.match_templates(text) {
                 self.push_matched_row()?;
@@ -168,8 +79,8 @@ impl<'a> ChunkReader<'a> {
             } else {
                 return Ok(None);
             };
-            if rest.is_empty() || self.chunk.has_failed() {
-                return Ok(Some(self.chunk));
+            if rest.is_empty() || self.has_failed() {
+                return Ok(Some(self.table));
             }
             let Some(rest) = strip_token(rest, ',') else {
                 return Ok(None);
@@ -179,27 +90,26 @@ impl<'a> ChunkReader<'a> {
     }
 
     /// Reads one value from each non-empty line.
-    pub fn read_lines(mut self, text: &'a str) -> Result<Chunk<'a>, ReadError> {
+    pub fn read_lines(mut self, text: &'a str) -> Result<TableBuilder<'a>, ReadError> {
         for line in text.split_terminator('\n') {
-            self.chunk.line_count += 1;
+            self.table.line_count += 1;
             let line = skip_whitespace(line).trim_end_matches(WHITESPACE);
             if line.is_empty() {
                 continue;
             }
-            self.chunk
-                .table
+            self.table
                 .lines
-                .push(self.chunk.table.row_count, self.chunk.line_count);
+                .push(self.table.row_count, self.table.line_count);
             if self.match_templates(line) == Some("") {
                 self.push_matched_row()?;
             } else {
                 self.parse_row(line, text.len())?;
             }
-            if self.chunk.has_failed() {
+            if self.has_failed() {
                 break;
             }
         }
-        Ok(self.chunk)
+        Ok(self.table)
     }
 
     /// Returns the text after the row.
@@ -215,25 +125,21 @@ impl<'a> ChunkReader<'a> {
     }
 
     fn push_matched_row(&mut self) -> Result<(), ReadError> {
-        let (template, table) = (&self.templates[0], &mut self.chunk.table);
+        let (template, table) = (&self.templates[0], &mut self.table);
         for ((_, header_match), raw) in template.members.iter().zip(&self.values) {
             if let Some(header_match) = header_match
-                && let Some((_, column)) = &mut table.columns[header_match.field]
+                && let Some(column) = &mut table.columns[header_match.field]
             {
                 column.pad_to(table.row_count);
-                JsonValue::new(raw, column.kind).push_to(column, header_match.conversion);
+                push_value(column, raw, header_match.conversion);
             }
         }
-        self.chunk.set_unmatched_keys(&template.unmatched_keys);
-        self.chunk.add_rows(1)
+        end_row(table, &template.keys, self.mode)
     }
 
     /// `chunk_bytes` is used to estimate the number of rows.
     fn parse_row(&mut self, text: &'a str, chunk_bytes: usize) -> Result<(), ReadError> {
-        let Self {
-            chunk, templates, ..
-        } = self;
-        let (schema, row) = (chunk.schema, chunk.table.row_count);
+        let (schema, row) = (self.table.schema, self.table.row_count);
         let parsed = Members::parse(text, schema.limits.columns).and_then(|members| {
             let (matches, tie) = schema.assign_columns(&members.keys);
             tie.map_or(Ok((members, matches)), Err)
@@ -241,34 +147,44 @@ impl<'a> ChunkReader<'a> {
         let (Members { keys, values }, matches) = match parsed {
             Ok(parsed) => parsed,
             Err(error) => {
-                chunk.table.row_errors.push((row as u32, error));
-                return chunk.add_rows(1);
+                self.table.row_errors.push((row as u32, error));
+                return self.table.add_rows(1);
             }
         };
-        let capacity = (chunk_bytes / text.len() * 9 / 8).min(chunk.max_rows);
-        let mut unmatched_keys = Vec::new();
-        for ((key, raw), header_match) in keys.into_iter().zip(values).zip(&matches) {
-            chunk.add_header(&key)?;
-            let Some(header_match) = header_match else {
-                unmatched_keys.push(key.into_owned());
-                continue;
-            };
-            let column = chunk.get_or_add_column(header_match.field, &key, capacity);
-            column.pad_to(row);
-            JsonValue::new(raw, column.kind).push_to(column, header_match.conversion);
+        let capacity = (chunk_bytes / text.len() * 9 / 8).min(self.table.max_rows);
+        for (key, raw, header_match) in izip!(&keys, values, &matches) {
+            self.add_header(key)?;
+            if let Some(header_match) = header_match {
+                let column = self
+                    .table
+                    .get_or_add_column(header_match.field, key, capacity);
+                column.pad_to(row);
+                push_value(column, raw, header_match.conversion);
+            }
         }
-        let unmatched_keys = unmatched_keys.into();
-        chunk.set_unmatched_keys(&unmatched_keys);
-        if templates.len() < MAX_TEMPLATES && text.len() < chunk_bytes {
-            templates.extend(RowTemplate::new(text, &matches, unmatched_keys));
+        let fields = matches.iter().map(|it| it.map(|it| it.field));
+        let keys = keys.into_iter().map(String::from).zip(fields).collect();
+        end_row(&mut self.table, &keys, self.mode)?;
+        if self.templates.len() < MAX_TEMPLATES && text.len() < chunk_bytes {
+            self.templates
+                .extend(RowTemplate::new(text, &matches, keys));
         }
-        chunk.add_rows(1)
+        Ok(())
     }
+}
+
+/// Counts a valid row, and stores its `keys` if it is in a batch.
+fn end_row(table: &mut TableBuilder<'_>, keys: &RowKeys, mode: ReadMode) -> Result<(), ReadError> {
+    let is_new = |(_, last): &(usize, RowKeys)| !Arc::ptr_eq(last, keys) && last != keys;
+    if mode == ReadMode::Batch && table.row_keys.last().is_none_or(is_new) {
+        table.row_keys.push((table.row_count, keys.clone()));
+    }
+    table.add_rows(1)
 }
 
 /// Reads `text` as the only row of a batch.
 pub(in crate::dataset) fn read_object(text: &str, schema: &Schema) -> Result<Table, ReadError> {
     let mut reader = ChunkReader::new(schema, ReadMode::Batch);
     reader.parse_row(text, text.len())?;
-    Ok(reader.chunk.table.finish(schema, FileFormat::Json, b','))
+    Ok(reader.table.finish(FileFormat::Json, b','))
 }

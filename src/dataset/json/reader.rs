@@ -5,13 +5,14 @@
 
 use std::iter;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
-use super::chunk_reader::{Chunk, ChunkReader};
+use super::chunk_reader::ChunkReader;
 use super::object::Members;
 use super::splitter::{WHITESPACE, split_elements, split_lines, split_value, strip_token};
-use super::value::JsonValue;
+use super::value::convert_to_cell;
 use crate::dataset::error::{MalformedRow, ReadError};
 use crate::dataset::field::FieldKind;
 use crate::dataset::file_format::FileFormat;
@@ -47,25 +48,23 @@ impl<'a> JsonFile<'a> {
                 continue;
             };
             // A field without a unit of its own cannot convert `Length (m)` to `Length (cm)`.
-            if let Some((first_key, _)) = &builder.columns[header_match.field]
+            if let Some(first) = &builder.columns[header_match.field]
                 && schema.get_kind(header_match.field).is_numeric()
                 && schema
-                    .match_header(first_key)
-                    .is_some_and(|first| first.conversion.conflicts_with(header_match.conversion))
+                    .match_header(&first.header)
+                    .is_some_and(|it| it.conversion.conflicts_with(header_match.conversion))
             {
                 let name = &schema.get_fields()[header_match.field].name;
-                return Err(MalformedRow::new_duplicate(name, [first_key, key]).with_line(None));
+                return Err(MalformedRow::new_duplicate(name, [&first.header, key]).with_line(None));
             }
         }
-        let table = builder.finish(schema, self.format, b',');
+        let table = builder.finish(self.format, b',');
         table.find_row_error().map_or(Ok(table), Err)
     }
 
-    /// Stores each row's error and unmatched keys in the table, which has no headers.
+    /// Stores each row's error and keys in the table, which has no headers.
     pub fn read_batch(&self) -> Result<Table, ReadError> {
-        Ok(self
-            .read_rows(ReadMode::Batch)?
-            .finish(self.schema, self.format, b','))
+        Ok(self.read_rows(ReadMode::Batch)?.finish(self.format, b','))
     }
 
     /// Stops at the first invalid row, and fails only if that is the first row.
@@ -80,11 +79,7 @@ impl<'a> JsonFile<'a> {
         if rows.is_empty() {
             self.read_table()?;
         }
-        let mut seen_keys = foldhash::HashSet::default();
-        let keys = rows
-            .iter()
-            .flat_map(|row| &row.keys)
-            .filter(|&key| seen_keys.insert(key));
+        let keys = rows.iter().flat_map(|row| &row.keys).unique();
         let headers: Vec<_> = keys
             .take(self.schema.limits.columns)
             .map(|key| key.to_string())
@@ -94,9 +89,10 @@ impl<'a> JsonFile<'a> {
             .map(|row| row.keys.into_iter().zip(row.values).collect())
             .collect();
         let get_cell = |row: usize, column: usize| {
+            let raw = *rows[row].get(headers[column].as_str())?;
             Some(
-                JsonValue::new(rows[row].get(headers[column].as_str())?, FieldKind::Text)
-                    .text
+                convert_to_cell(raw, FieldKind::Text)
+                    .unwrap_or(raw.into())
                     .into_owned(),
             )
         };
@@ -106,7 +102,7 @@ impl<'a> JsonFile<'a> {
             .build_preview(&headers, &matches, rows.len(), get_cell))
     }
 
-    fn read_rows(&self, mode: ReadMode) -> Result<TableBuilder, ReadError> {
+    fn read_rows(&self, mode: ReadMode) -> Result<TableBuilder<'a>, ReadError> {
         let is_array = self.format == FileFormat::Json;
         let mut rest = if is_array {
             self.strip_brackets()?
@@ -118,7 +114,7 @@ impl<'a> JsonFile<'a> {
                 reader if is_array => reader.read_elements(text),
                 reader => reader.read_lines(text).map(Some),
             };
-        let (mut merged, mut min_bytes) = (Chunk::new(self.schema, mode), CHUNK_BYTES);
+        let (mut merged, mut min_bytes) = (ChunkReader::new(self.schema, mode), CHUNK_BYTES);
         while !rest.is_empty() {
             // Each item is a chunk and the text after it.
             let split = |text| {
@@ -149,7 +145,7 @@ impl<'a> JsonFile<'a> {
                 if merged.has_failed() {
                     return Ok(merged.table);
                 } else if is_first && !tail.is_empty() {
-                    merged.reserve_for_file(text.len(), rest.len());
+                    merged.table.reserve_for_file(text.len(), rest.len());
                 }
                 rest = tail;
             }

@@ -3,25 +3,20 @@
 //! Comparing the bytes between the values replaces parsing and matching each key. A row that fits
 //! no template is parsed by `serde_json`.
 
-use std::sync::Arc;
-
 use crate::dataset::header::HeaderMatch;
+use crate::dataset::table::RowKeys;
 
 pub(super) struct RowTemplate<'a> {
     /// For each value, the text before it and the field that it is read as.
     pub members: Vec<(&'a str, Option<HeaderMatch>)>,
     suffix: &'a str,
-    pub unmatched_keys: Arc<[String]>,
+    pub keys: RowKeys,
 }
 
 impl<'a> RowTemplate<'a> {
     /// `text` must be a valid object with one of `matches` for each key. Returns `None` if it has an
     /// escape or a nested value.
-    pub fn new(
-        text: &'a str,
-        matches: &[Option<HeaderMatch>],
-        unmatched_keys: Arc<[String]>,
-    ) -> Option<Self> {
+    pub fn new(text: &'a str, matches: &[Option<HeaderMatch>], keys: RowKeys) -> Option<Self> {
         let bytes = text.as_bytes();
         let skip_separators = |start: usize| {
             let is_separator = |byte: &&u8| byte.is_ascii_whitespace() || b":,".contains(byte);
@@ -37,7 +32,7 @@ impl<'a> RowTemplate<'a> {
         Some(Self {
             members,
             suffix: &text[value_end..],
-            unmatched_keys,
+            keys,
         })
     }
 

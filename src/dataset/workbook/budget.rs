@@ -1,7 +1,5 @@
 //! Limits on what a workbook expands to.
 
-use std::error::Error;
-
 use crate::dataset::error::ReadError;
 use crate::dataset::schema::ReadLimits;
 
@@ -49,6 +47,6 @@ impl Budget {
     }
 }
 
-pub(super) fn wrap_error(error: impl Into<Box<dyn Error + Send + Sync>>) -> ReadError {
-    ReadError::InvalidWorkbook(error.into())
+pub(super) fn wrap_error(error: impl ToString) -> ReadError {
+    ReadError::InvalidWorkbook(error.to_string())
 }

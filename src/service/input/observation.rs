@@ -110,13 +110,10 @@ pub fn read_discounts(row: Row<'_>, identity: &Identity<'_>) -> Result<CandyDisc
 
 /// Calcy IV's exports of 2020 set `Lucky` for ordinary Pokémon. Later ones have `Lucky?`.
 pub fn has_unreliable_lucky(row: Row<'_>) -> bool {
-    let header = row
-        .schema
-        .get_index(KnownField::Lucky)
-        .and_then(|index| row.record.get_header(index));
-    header == Some("Lucky")
+    let get_header = |index| row.record.get_header(index);
+    matches!(read_flag(row, KnownField::Lucky), Ok(true))
+        && row.schema.get_index(KnownField::Lucky).and_then(get_header) == Some("Lucky")
         && is_calcy_row(row)
-        && matches!(read_flag(row, KnownField::Lucky), Ok(true))
 }
 
 /// Returns the flag that the species name sets, if the row gives it as false.

@@ -34,9 +34,11 @@ impl<'a> Row<'a> {
 
     #[inline(always)]
     pub fn get_number_at(self, index: usize) -> Result<Option<f64>, RowError> {
-        self.record
-            .get_number(index)
-            .map_err(|error| self.build_cell_error(index, error))
+        match self.record.get_cell(index) {
+            Cell::Number(number) => Ok(Some(number)),
+            Cell::Invalid(error) => Err(self.build_cell_error(index, error)),
+            Cell::Missing | Cell::Text(_) => Ok(None),
+        }
     }
 
     /// Returns a JSON literal, such as `17` or `"a-1"`. A CSV cell is always a string.

@@ -217,3 +217,15 @@ fn warns_of_false_flag_that_species_name_sets() {
         }
     }
 }
+
+#[test]
+fn reads_lucky_key_of_each_calcy_row_in_json_batch() {
+    let app = TestApp::start_default();
+    let [old, new] = ["Lucky", "Lucky?"].map(
+        |key| json!({"Name": "Magikarp", "CP": 181, "HP": 64, "possibleLevels": "24.0", key: 1}),
+    );
+    for (rows, lows) in [([&old, &new], [2285, 2299]), ([&new, &old], [2299, 2285])] {
+        let predictions = app.post_prediction("", json!(rows)).assert_json(200);
+        assert_eq!([&predictions[0]["low"], &predictions[1]["low"]], lows);
+    }
+}

@@ -216,3 +216,24 @@ fn falls_back_from_default_regression_and_follows_corrections() {
         );
     }
 }
+
+#[test]
+fn suggests_mega_forms_and_include_current() {
+    let app = TestApp::start_default();
+    let request = json!({"species": "Charmander", "cp": 300, "evolves_to": "Mega Charizard"});
+    let problem = app
+        .post_prediction("", request)
+        .assert_problem(422, "unknown_form");
+    assert_eq!(
+        problem["params"]["forms"],
+        json!(["charizard", "charizard-mega-x", "charizard-mega-y"])
+    );
+
+    let request = json!({"species": "Pidgeot", "cp": 1296});
+    let problem = app
+        .post_prediction("", &request)
+        .assert_problem(422, "final_form");
+    assert!(as_str(&problem["detail"]).contains("`?include=current`"));
+    app.post_prediction("include=current", &request)
+        .assert_json(200);
+}
