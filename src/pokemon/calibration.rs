@@ -25,12 +25,11 @@ impl Formula<'_> {
         observation: &Observation,
         cp_new: u32,
     ) -> Option<Evidence> {
-        let Self { game, version, .. } = self;
-        let candidates = game.find_candidates(version, species, observation);
+        let candidates = self.find_candidates(species, observation);
         let mut matches = Vec::new();
-        for evolution in game.iter_target_evolutions(version, species, target, observation) {
+        for evolution in self.iter_target_evolutions(species, target, observation) {
             let allowed = candidates.filter_by_evolution(evolution);
-            for (group, all_ivs) in allowed.iter_by_level(self.prior) {
+            for (group, all_ivs) in allowed.iter_by_level() {
                 let strengths = group.displayed.get_strength_range(cp_new);
                 matches.extend(
                     all_ivs

@@ -124,6 +124,7 @@ pub fn list_choices<B: Branch>(branches: &[B]) -> impl Iterator<Item = Choice> {
 /// Returns `None` if `branches` is empty or lacks the species that `target` names. A tie for the
 /// strongest goes to the earlier branch. Branches have no rank, so `BestRank` selects the strongest.
 pub fn select_choice<B: Branch>(branches: &[B], target: Target) -> Option<Choice> {
+    let get_mean = |choice: &Choice| choice.compute_mean(|index| branches[index].get_estimate());
     match target {
         Target::EvolveButton => select_evolve_button(branches),
         Target::Species(species) => Choice::from_predicate(branches, |it| it.to == species),
@@ -133,14 +134,13 @@ pub fn select_choice<B: Branch>(branches: &[B], target: Target) -> Option<Choice
                     .iter_indices()
                     .all(|index| !branches[index].get_evolution().is_current())
             })
-            .map(|choice| {
-                (
-                    choice.compute_mean(|index| branches[index].get_estimate()),
-                    choice,
-                )
+            .reduce(|best, next| {
+                if get_mean(&next) > get_mean(&best) {
+                    next
+                } else {
+                    best
+                }
             })
-            .reduce(|best, next| if next.0 > best.0 { next } else { best })
-            .map(|(_, choice)| choice)
             .or_else(|| select_evolve_button(branches)),
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct BranchEstimate {
 }
 
 /// One table for each species and game version, allocated on first use. It holds derived data only,
-/// so a clone is empty and all indexes are equal.
+/// so a clone is empty.
 #[derive(Debug, Default)]
 pub(super) struct CpIndex {
     tables: OnceLock<Box<[CpTable]>>,
@@ -79,14 +79,6 @@ impl Clone for CpIndex {
         Self::default()
     }
 }
-
-impl PartialEq for CpIndex {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for CpIndex {}
 
 /// An `Option<BranchEstimate>` as four 16-bit fields. Threads that race store the same value.
 #[derive(Debug, Default)]

@@ -11,81 +11,19 @@ use super::observation::{Observation, count_stars};
 use super::predict::Formula;
 
 impl Game {
-    pub(super) fn diagnose_failure(
-        &self,
-        Formula {
-            version, options, ..
-        }: Formula<'_>,
-        species: SpeciesId,
-        target: Target,
-        observation: &Observation,
-    ) -> PredictionError {
-        if self[species].get_stats(version).is_none() {
-            return PredictionError::NotInVersion { species };
-        }
-        let optional = match target {
-            Target::Species(target) => self[species].find_optional_evolution(version, target),
-            _ => self[species].find_optional_evolution(version, species),
-        };
-        let optional = optional.filter(|it| options.includes_current || !it.is_current());
-        if optional.is_some_and(|it| it.mega_energy.is_some() && observation.remains_shadow()) {
-            return PredictionError::ShadowMega { species };
-        }
-        if optional.is_none()
-            && let Some(error) = self.find_final_form_error(version, species, observation.gender)
-        {
-            return error;
-        }
-        let descendants = self[species].list_descendants(version);
-        let mut evolution = optional.or_else(|| {
-            descendants
-                .iter()
-                .find(|it| it.allows_gender(observation.gender))
-        });
-        if let (Target::Species(target), None) = (target, optional) {
-            evolution = self
-                .iter_target_evolutions(version, species, target, observation)
-                .next();
-            if evolution.is_none() {
-                let descendants = descendants.iter().map(|it| it.to).collect();
-                return PredictionError::NotADescendant {
-                    species,
-                    target,
-                    descendants,
-                };
-            }
-        }
-        let Some(&Evolution {
-            to: target,
-            condition,
-            ..
-        }) = evolution
-        else {
-            return self.diagnose_mismatch(version, species, observation);
-        };
-        match condition {
-            Some(condition) if self.has_candidates(version, species, observation) => {
-                PredictionError::ConditionNotMet {
-                    species,
-                    target,
-                    condition,
-                }
-            }
-            _ => self.diagnose_mismatch(version, species, observation),
-        }
-    }
-
-    pub(super) fn find_final_form_error(
+    /// # Errors
+    /// If `species` has no evolution in `version`, or none for `gender`.
+    pub fn check_evolves(
         &self,
         version: GameVersion,
         species: SpeciesId,
         gender: Option<Gender>,
-    ) -> Option<PredictionError> {
+    ) -> Result<(), PredictionError> {
         let descendants = self[species].list_descendants(version);
         if descendants.iter().any(|it| it.allows_gender(gender)) {
-            return None;
+            return Ok(());
         }
-        Some(match descendants.first() {
+        Err(match descendants.first() {
             Some(&Evolution {
                 to: target,
                 condition: Some(condition),
@@ -105,101 +43,6 @@ impl Game {
         })
     }
 
-    fn diagnose_mismatch(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        observation: &Observation,
-    ) -> PredictionError {
-        let is_match = |version, form: SpeciesId| {
-            !self[form].list_descendants(version).is_empty()
-                && self.has_candidates(version, form, observation)
-        };
-        PredictionError::NoMatch {
-            species,
-            version,
-            observation: *observation,
-            conflict: self
-                .find_range_conflict(version, species, observation)
-                .unwrap_or_else(|| self.find_first_conflict(version, species, observation)),
-            matching_form: self
-                .list_other_evolving_forms(version, species)
-                .find(|&form| is_match(version, form)),
-            matching_version: GameVersion::ALL
-                .into_iter()
-                .find(|&other| other != version && is_match(other, species)),
-            matching_flag: self.find_matching_flag(version, species, observation),
-        }
-    }
-
-    fn has_candidates(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        observation: &Observation,
-    ) -> bool {
-        !self
-            .find_candidates(version, species, observation)
-            .is_empty()
-    }
-
-    /// Returns an omitted flag that would explain the observed level or stardust.
-    fn find_matching_flag(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        observation: &Observation,
-    ) -> Option<&'static str> {
-        let &Observation {
-            stardust,
-            lucky,
-            shadow,
-            purified,
-            traded,
-            best_buddy,
-            ..
-        } = observation;
-        let has_level = stardust.is_some() || observation.level_max < version.get_max_level();
-        let has_base_cost = stardust.is_some() && !(lucky || shadow || purified);
-        let variants = [
-            (
-                "best_buddy",
-                has_level && !best_buddy,
-                Observation {
-                    best_buddy: true,
-                    ..*observation
-                },
-            ),
-            (
-                "lucky",
-                has_base_cost,
-                Observation {
-                    lucky: true,
-                    ..*observation
-                },
-            ),
-            (
-                "shadow",
-                has_base_cost && !traded,
-                Observation {
-                    shadow: true,
-                    ..*observation
-                },
-            ),
-            (
-                "purified",
-                has_base_cost,
-                Observation {
-                    purified: true,
-                    ..*observation
-                },
-            ),
-        ];
-        variants.iter().find_map(|(flag, is_relevant, variant)| {
-            (*is_relevant && self.has_candidates(version, species, variant)).then_some(*flag)
-        })
-    }
-
     fn list_other_evolving_forms(
         &self,
         version: GameVersion,
@@ -210,38 +53,147 @@ impl Game {
             .filter(move |form| form.index != species && !form.list_descendants(version).is_empty())
             .map(|form| form.index)
     }
+}
+
+impl Formula<'_> {
+    pub(super) fn diagnose_failure(
+        self,
+        species: SpeciesId,
+        target: Target,
+        observation: &Observation,
+    ) -> PredictionError {
+        let Self { game, version, .. } = self;
+        if game[species].get_stats(version).is_none() {
+            return PredictionError::NotInVersion { species };
+        }
+        let optional_target = match target {
+            Target::Species(target) => target,
+            _ => species,
+        };
+        let optional = (game[species].find_optional_evolution(version, optional_target))
+            .filter(|it| self.options.includes_current || !it.is_current());
+        if optional.is_some_and(|it| it.mega_energy.is_some() && observation.remains_shadow()) {
+            return PredictionError::ShadowMega { species };
+        }
+        if optional.is_none()
+            && let Err(error) = game.check_evolves(version, species, observation.gender)
+        {
+            return error;
+        }
+        let mut descendants = game[species].list_descendants(version).iter();
+        let evolution = match (optional, target) {
+            (None, Target::Species(target)) => {
+                let evolution = self
+                    .iter_target_evolutions(species, target, observation)
+                    .next();
+                if evolution.is_none() {
+                    let descendants = descendants.map(|it| it.to).collect();
+                    return PredictionError::NotADescendant {
+                        species,
+                        target,
+                        descendants,
+                    };
+                }
+                evolution
+            }
+            _ => optional.or_else(|| descendants.find(|it| it.allows_gender(observation.gender))),
+        };
+        if let Some(&Evolution {
+            to: target,
+            condition: Some(condition),
+            ..
+        }) = evolution
+            && self.has_candidates(species, observation)
+        {
+            return PredictionError::ConditionNotMet {
+                species,
+                target,
+                condition,
+            };
+        }
+        let is_match = |version, form: SpeciesId| {
+            !game[form].list_descendants(version).is_empty()
+                && game.get_formula(version).has_candidates(form, observation)
+        };
+        PredictionError::NoMatch {
+            species,
+            version,
+            observation: *observation,
+            conflict: (self.find_range_conflict(species, observation))
+                .or_else(|| self.find_first_conflict(species, observation))
+                .unwrap_or(Conflict::CpUnreachable),
+            matching_form: game
+                .list_other_evolving_forms(version, species)
+                .find(|&form| is_match(version, form)),
+            matching_version: GameVersion::ALL
+                .into_iter()
+                .find(|&other| other != version && is_match(other, species)),
+            matching_flag: self.find_matching_flag(species, *observation),
+        }
+    }
+
+    fn has_candidates(self, species: SpeciesId, observation: &Observation) -> bool {
+        !self.find_candidates(species, observation).is_empty()
+    }
+
+    /// Returns an omitted flag that would explain the observed level or stardust.
+    fn find_matching_flag(self, species: SpeciesId, observed: Observation) -> Option<&'static str> {
+        let has_level =
+            observed.stardust.is_some() || observed.level_max < self.version.get_max_level();
+        let has_base_cost = observed.stardust.is_some()
+            && !(observed.lucky || observed.shadow || observed.purified);
+        let matches_with = |set_flag: fn(&mut Observation)| {
+            let mut observation = observed;
+            set_flag(&mut observation);
+            self.has_candidates(species, &observation)
+        };
+        if has_level && !observed.best_buddy && matches_with(|it| it.best_buddy = true) {
+            Some("best_buddy")
+        } else if has_base_cost && matches_with(|it| it.lucky = true) {
+            Some("lucky")
+        } else if has_base_cost && !observed.traded && matches_with(|it| it.shadow = true) {
+            Some("shadow")
+        } else {
+            (has_base_cost && matches_with(|it| it.purified = true)).then_some("purified")
+        }
+    }
 
     /// Detects a level above the version's maximum, or a CP outside the range that the observed
     /// level and IVs allow.
     fn find_range_conflict(
-        &self,
-        version: GameVersion,
+        self,
         species: SpeciesId,
         observation: &Observation,
     ) -> Option<Conflict> {
-        let levels = self.select_levels(version, observation);
+        let levels = self.select_levels(observation);
         let (Some(first), Some(last)) = (levels.first(), levels.last()) else {
             return Some(Conflict::LevelTooHigh);
         };
-        let forms = self.select_forms(species, observation).iter();
-        let indexes = forms.filter_map(|form| Some(form.get_version_data(version)?.get_iv_index()));
+        let forms = self.game.select_forms(species, observation).iter();
+        let tables = forms.filter_map(|form| {
+            Some(
+                &form
+                    .get_version_data(self.version)?
+                    .get_iv_index()
+                    .strengths,
+            )
+        });
         let [min_ivs, max_ivs] =
             [0, MAX_IV].map(|default| Ivs::new(observation.ivs.map(|iv| iv.unwrap_or(default))));
-        let min_cps = indexes
+        let min_cps = tables
             .clone()
-            .map(|it| first.compute_min_cp(it.strengths.get_strength(min_ivs)));
-        let max_cps = indexes.map(|it| last.compute_max_cp(it.strengths.get_strength(max_ivs)));
+            .map(|it| first.compute_min_cp(it.get_strength(min_ivs)));
+        let max_cps = tables.map(|it| last.compute_max_cp(it.get_strength(max_ivs)));
         let range = min_cps.min()?..=max_cps.max()?;
         (!range.contains(&observation.cp?)).then_some(Conflict::CpOutOfRange(range))
     }
 
     /// Applies the inputs one at a time, and returns the first that leaves no candidate.
     fn find_first_conflict(
-        &self,
-        version: GameVersion,
+        self,
         species: SpeciesId,
         observation: &Observation,
-    ) -> Conflict {
+    ) -> Option<Conflict> {
         let mut accepted = Observation {
             best_buddy: observation.best_buddy,
             is_form_unknown: observation.is_form_unknown,
@@ -250,21 +202,19 @@ impl Game {
             ivs: observation.cp.map_or(observation.ivs, |_| [None; 3]),
             ..Observation::from_cp(MIN_CP)
         };
-        let mut candidates = self.find_candidates(version, species, &accepted);
+        let mut candidates = self.find_candidates(species, &accepted);
         for input in OptionalInput::ALL {
             let extended = input.copy_value(observation, accepted);
             if extended == accepted {
                 continue;
             }
-            let remaining = self.find_candidates(version, species, &extended);
+            let remaining = self.find_candidates(species, &extended);
             if remaining.is_empty() {
-                return input
-                    .describe_conflict(self, &candidates, observation)
-                    .unwrap_or(Conflict::CpUnreachable);
+                return input.describe_conflict(self.game, &candidates, observation);
             }
             (accepted, candidates) = (extended, remaining);
         }
-        Conflict::CpUnreachable
+        None
     }
 }
 
@@ -317,23 +267,16 @@ impl OptionalInput {
         }
         Some(match self {
             Self::Flags => Conflict::IvFloor(observation.get_min_iv()),
-            Self::Hp => Conflict::Hp(
-                candidates.find_range(&game.prior, |it| Some(it.compute_hp(it.stats)))?,
-            ),
-            Self::Level => {
-                Conflict::Level(candidates.find_range(&game.prior, |it| Some(it.level))?)
-            }
-            Self::Stardust => Conflict::Stardust(candidates.find_range(&game.prior, |it| {
+            Self::Hp => Conflict::Hp(candidates.find_range(|it| Some(it.compute_hp(it.stats)))?),
+            Self::Level => Conflict::Level(candidates.find_range(|it| Some(it.level))?),
+            Self::Stardust => Conflict::Stardust(candidates.find_range(|it| {
                 let base_cost = game.levels[it.level.to_index()].power_up?;
                 Some(observation.adjust_cost(base_cost).stardust)
             })),
-            Self::Stars => {
-                Conflict::Stars(candidates.find_range(&game.prior, |it| Some(count_stars(it.ivs)))?)
+            Self::Stars => Conflict::Stars(candidates.find_range(|it| Some(count_stars(it.ivs)))?),
+            Self::Iv(stat) => {
+                Conflict::Iv(stat, candidates.find_range(|it| Some(it.ivs.get_iv(stat)))?)
             }
-            Self::Iv(stat) => Conflict::Iv(
-                stat,
-                candidates.find_range(&game.prior, |it| Some(it.ivs.get_iv(stat)))?,
-            ),
         })
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::formula::{BaseStats, CpRange, Ivs, Stat, StrengthTable};
 use super::ids::SpeciesId;
+use super::requirement::{Requirement, RequirementKind};
 
 /// The path from a species to one of its descendants, to itself, or to a Mega form of either.
 #[derive(Debug, Clone, PartialEq)]
@@ -115,33 +116,6 @@ pub struct CandyDiscounts {
     pub traded: bool,
 }
 
-/// What an evolution step requires besides candy.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Requirement {
-    Item {
-        id: Box<str>,
-        count: u32,
-    },
-    /// A lure module, such as `mossy`.
-    Lure(Box<str>),
-    /// Such as `day` or `full-moon`.
-    Time(Box<str>),
-    /// The distance walked as the buddy, in kilometres.
-    BuddyDistance(u32),
-    /// The Pokémon must be the buddy when it evolves.
-    Buddy,
-    Quest {
-        /// Such as `catch` or `win_raids`.
-        id: Box<str>,
-        count: u32,
-        /// The types that count towards the quest; empty if all do.
-        pokemon_types: Vec<Box<str>>,
-    },
-    /// The device must be upside down.
-    UpsideDown,
-    Condition(Condition),
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Gender {
@@ -165,6 +139,14 @@ impl Condition {
     /// Returns the name in tables and responses, such as `highest-iv-attack`.
     pub fn as_str(self) -> &'static str {
         self.into()
+    }
+
+    pub(super) fn to_requirement(self) -> Requirement {
+        let (kind, value) = match self.as_str().strip_prefix("highest-iv-") {
+            Some(stat) => (RequirementKind::HighestIv, stat),
+            None => (RequirementKind::Gender, self.as_str()),
+        };
+        Requirement::new(kind, Some(value), None)
     }
 
     /// Returns the stat whose IV must equal the maximum of the three.

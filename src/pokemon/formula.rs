@@ -17,7 +17,7 @@ use super::projection_range::ValueRange;
 pub const MIN_CP: u32 = 10;
 pub(super) const MIN_HP: u32 = 10;
 pub(super) const MAX_IV: u8 = 15;
-const IV_VALUES: usize = MAX_IV as usize + 1;
+pub(super) const IV_VALUES: usize = MAX_IV as usize + 1;
 
 /// The game's half-level multipliers differ from the table's in the eighth digit, so a CP within
 /// this distance of an integer may be displayed on either side of it.
@@ -136,8 +136,8 @@ impl Level {
         1.0 + f64::from(self.0) / 2.0
     }
 
-    pub(super) fn iter_through(self, last: Self) -> impl Iterator<Item = Self> {
-        (self.0..last.0 + 1).map(Self)
+    pub(super) fn list_all() -> [Self; Self::COUNT] {
+        array::from_fn(|index| Self(index as u8))
     }
 
     pub(super) fn is_integer(self) -> bool {

@@ -5,16 +5,18 @@ use std::path::Path;
 use std::slice;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
+
 use super::bounded_cache::BoundedCache;
 use super::evolution::Evolution;
 use super::formula::{Ivs, LevelData, StrengthTable};
 use super::ids::{GameVersion, SpeciesId};
-use super::language::Language;
+
 use super::league::{
     LeagueEntry, LeagueKey, MAX_CACHED_LEAGUE_ENTRIES, MAX_CACHED_RANK_TABLES, RankKey, RankTable,
 };
 use super::names::index::NameIndex;
-use super::names::search::{SearchIndex, SearchMatch};
+use super::names::search::SearchEntry;
 use super::observation::Observation;
 use super::power_up::CostTables;
 use super::prior::Prior;
@@ -36,7 +38,8 @@ pub struct Game {
     pub(super) league_entries: BoundedCache<LeagueKey, Option<LeagueEntry>>,
     pub(super) rank_tables: BoundedCache<RankKey, Arc<RankTable>>,
     tables_version: String,
-    search_index: OnceLock<SearchIndex>,
+    /// Built on first use.
+    pub(super) search_entries: OnceLock<Vec<SearchEntry>>,
 }
 
 impl Game {
@@ -57,6 +60,7 @@ impl Game {
         let tables = load_tables(files, directory)?;
         Ok(Self {
             first_mega_index: tables.species.partition_point(|it| it.mega.is_none()),
+            tables_version: format!("{:08x}", tables.files.compute_checksum()),
             files: tables.files,
             species: tables.species,
             levels: tables.levels,
@@ -65,8 +69,8 @@ impl Game {
             cost_tables: CostTables::default(),
             league_entries: BoundedCache::new(MAX_CACHED_LEAGUE_ENTRIES),
             rank_tables: BoundedCache::new(MAX_CACHED_RANK_TABLES),
-            tables_version: format!("{:08x}", tables.checksum),
-            search_index: OnceLock::new(),
+
+            search_entries: OnceLock::new(),
         })
     }
 
@@ -124,11 +128,11 @@ impl Game {
     pub fn list_ancestors(&self, species: SpeciesId) -> Vec<SpeciesId> {
         let family = self[species].family;
         let relatives = self.species.iter().filter(|other| other.family == family);
-        let mut evolutions: Vec<_> = relatives
+        relatives
             .filter_map(|other| other.find_evolution(GameVersion::Current, species))
-            .collect();
-        evolutions.sort_by_key(|evolution| evolution.stage);
-        evolutions.iter().map(|evolution| evolution.from).collect()
+            .sorted_by_key(|evolution| evolution.stage)
+            .map(|evolution| evolution.from)
+            .collect()
     }
 
     /// Returns the CP at the maximum level and IVs, or `None` if `species` is not in `version`.
@@ -157,43 +161,6 @@ impl Game {
             || (observation.is_form_unknown
                 && self[target].form.is_none()
                 && self[target].dex == self[evolution.to].dex)
-    }
-
-    pub(super) fn iter_target_evolutions(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        target: SpeciesId,
-        observation: &Observation,
-    ) -> impl Iterator<Item = &Evolution> {
-        self.select_forms(species, observation)
-            .iter()
-            .flat_map(move |form| form.list_all_evolutions(version))
-            .filter(move |evolution| self.is_target(evolution, target, observation))
-    }
-
-    /// Searches by Pokédex number, or by name in any language. Names in `language` rank before
-    /// others, prefix matches before substring matches, and fuzzy matches last. An empty `query`
-    /// matches every species.
-    pub fn search_species(
-        &self,
-        query: &str,
-        language: Language,
-        limit: usize,
-    ) -> Vec<SearchMatch> {
-        self.get_search_index()
-            .search_species(query, language, limit)
-    }
-
-    /// Returns up to five species whose names resemble `name`, best first. It scans every name, so
-    /// a batch should limit the number of calls.
-    pub fn suggest_species(&self, name: &str) -> Vec<SpeciesId> {
-        self.get_search_index().suggest_species(name)
-    }
-
-    fn get_search_index(&self) -> &SearchIndex {
-        self.search_index
-            .get_or_init(|| SearchIndex::new(self.list_species()))
     }
 }
 

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 use std::slice;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::cp_index::BranchEstimate;
 use super::evolution::Evolution;
 use super::formula::{BaseStats, Candidate, CpRange, Ivs, Level, LevelData, MAX_IV, MIN_CP, Stat};
-use super::game::Game;
-use super::ids::{GameVersion, SpeciesId};
+use super::ids::SpeciesId;
 use super::observation::{Observation, count_stars};
+use super::predict::Formula;
 use super::prior::Prior;
 use super::species::Species;
 
@@ -20,6 +21,7 @@ const PURIFICATION_IV_BONUS: u8 = 2;
 /// The forms, levels and IVs that match an observation, after any purification.
 #[derive(Debug, Clone)]
 pub(super) struct CandidateSet<'g> {
+    prior: &'g Prior,
     /// The CP of every candidate, if it is known.
     cp: Option<u32>,
     /// As observed, which is what the prior applies to.
@@ -43,40 +45,37 @@ pub(super) struct LevelGroup<'g> {
     range: Range<usize>,
 }
 
-impl Game {
-    /// Returns the displayed levels that `version` and the observed bounds allow.
-    pub(super) fn select_levels(
-        &self,
-        version: GameVersion,
-        observation: &Observation,
-    ) -> &[LevelData] {
+impl<'g> Formula<'g> {
+    /// Returns the displayed levels that the version and the observed bounds allow.
+    pub(super) fn select_levels(&self, observation: &Observation) -> &'g [LevelData] {
         let boost = observation.count_boost_steps();
         let first = observation.level_min.to_index() + boost;
         let last = observation
             .level_max
-            .min(version.get_max_level())
+            .min(self.version.get_max_level())
             .to_index()
             + boost;
-        self.levels
+        self.game
+            .levels
             .get(first..=last.min(Level::MAX.to_index()))
             .unwrap_or_default()
     }
 
-    /// Returns an empty set if `species` is not in `version`.
+    /// Returns an empty set if `species` is not in the version.
     pub(super) fn find_candidates(
         &self,
-        version: GameVersion,
         species: SpeciesId,
         observation: &Observation,
-    ) -> CandidateSet<'_> {
+    ) -> CandidateSet<'g> {
         let mut candidates = CandidateSet {
+            prior: self.prior,
             cp: observation.cp,
             ivs: Vec::new(),
             iv_bonus: 0,
             groups: Vec::new(),
         };
-        for form in self.select_forms(species, observation) {
-            self.append_matches(version, form, observation, &mut candidates);
+        for form in self.game.select_forms(species, observation) {
+            self.append_matches(form, observation, &mut candidates);
         }
         for (stat, iv) in Stat::ALL.into_iter().zip(observation.ivs) {
             if let Some(iv) = iv {
@@ -94,28 +93,27 @@ impl Game {
             for group in &mut candidates.groups {
                 group.level = group.level.max(Level::MIN_PURIFIED);
                 group.displayed =
-                    &self.levels[group.level.to_index() + observation.count_boost_steps()];
+                    &self.game.levels[group.level.to_index() + observation.count_boost_steps()];
             }
         }
         candidates
     }
 
     /// Appends the candidates of `form` that match the observed CP, HP, stardust and level.
-    fn append_matches<'g>(
-        &'g self,
-        version: GameVersion,
+    fn append_matches(
+        &self,
         form: &Species,
         observation: &Observation,
         candidates: &mut CandidateSet<'g>,
     ) {
-        let Some(data) = form.get_version_data(version) else {
+        let Some(data) = form.get_version_data(self.version) else {
             return;
         };
         let index = data.get_iv_index();
         let get_strengths = |level: &LevelData| {
             (observation.cp).map_or(0.0..f64::INFINITY, |cp| level.get_strength_range(cp))
         };
-        let levels = self.select_levels(version, observation);
+        let levels = self.select_levels(observation);
         let start = levels.partition_point(|it| get_strengths(it).start > index.max_strength);
         let end = levels.partition_point(|it| get_strengths(it).end > index.min_strength);
         let exact_ivs = observation.get_exact_ivs();
@@ -124,7 +122,7 @@ impl Game {
         let mut buckets = SmallVec::<_, 32>::new();
         for displayed in levels.get(start..end).unwrap_or_default() {
             let unboosted =
-                &self.levels[displayed.level.to_index() - observation.count_boost_steps()];
+                &self.game.levels[displayed.level.to_index() - observation.count_boost_steps()];
             if observation.matches_stardust(unboosted.power_up)
                 && let stamina_mask @ 1.. = compute_stamina_mask(observation, data.stats, displayed)
             {
@@ -188,14 +186,13 @@ impl<'g> CandidateSet<'g> {
         self.ivs.len()
     }
 
-    /// Yields each group with its IVs and their weights in `prior`.
+    /// Yields each group with its IVs and their prior weights.
     pub fn iter_by_level(
         &self,
-        prior: &Prior,
     ) -> impl Iterator<Item = (&LevelGroup<'g>, impl Iterator<Item = (Ivs, u64)>)> {
         self.groups.iter().map(move |group| {
-            let (bonus, level_weight) =
-                (self.iv_bonus, prior.get_level_weight(group.observed_level));
+            let (bonus, prior) = (self.iv_bonus, self.prior);
+            let level_weight = prior.get_level_weight(group.observed_level);
             let weigh = move |ivs: &Ivs| {
                 (
                     ivs.add_bonus(bonus),
@@ -206,8 +203,8 @@ impl<'g> CandidateSet<'g> {
         })
     }
 
-    pub fn iter_candidates(&self, prior: &Prior) -> impl Iterator<Item = (Candidate<'g>, u64)> {
-        self.iter_by_level(prior).flat_map(|(group, all_ivs)| {
+    pub fn iter_candidates(&self) -> impl Iterator<Item = (Candidate<'g>, u64)> {
+        self.iter_by_level().flat_map(|(group, all_ivs)| {
             all_ivs.map(|(ivs, weight)| {
                 let candidate = Candidate {
                     level: group.level,
@@ -223,14 +220,13 @@ impl<'g> CandidateSet<'g> {
     /// Returns the minimum and maximum of `get_value` over the candidates for which it is `Some`.
     pub fn find_range<T: Ord + Copy>(
         &self,
-        prior: &Prior,
         get_value: impl Fn(Candidate<'g>) -> Option<T>,
     ) -> Option<RangeInclusive<T>> {
-        self.iter_candidates(prior)
-            .filter_map(|(candidate, _)| get_value(candidate))
-            .map(|value| (value, value))
-            .reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
-            .map(|(low, high)| low..=high)
+        let values = self
+            .iter_candidates()
+            .filter_map(|(candidate, _)| get_value(candidate));
+        let (low, high) = values.minmax().into_option()?;
+        Some(low..=high)
     }
 
     /// Returns the candidates whose form and IVs allow `evolution`.
@@ -248,7 +244,7 @@ impl<'g> CandidateSet<'g> {
     }
 
     /// Returns `None` if no candidate allows `evolution`.
-    pub fn estimate_branch(&self, evolution: &Evolution, prior: &Prior) -> Option<BranchEstimate> {
+    pub fn estimate_branch(&self, evolution: &Evolution) -> Option<BranchEstimate> {
         let allowed = self.filter_by_evolution(evolution);
         let cp = match self
             .cp
@@ -259,13 +255,13 @@ impl<'g> CandidateSet<'g> {
                 low: cp,
                 high: cp,
             },
-            None => allowed.estimate_cp(evolution, prior)?,
+            None => allowed.estimate_cp(evolution)?,
         };
         let probability = match evolution.get_highest_stat() {
             // The game picks one of the tied stats at random.
             Some(_) => {
-                allowed.sum_weights(prior, |ivs| f64::from(ivs.count_maxima()).recip())
-                    / self.sum_weights(prior, |_| 1.0)
+                allowed.sum_weights(|ivs| f64::from(ivs.count_maxima()).recip())
+                    / self.sum_weights(|_| 1.0)
             }
             None => 1.0,
         };
@@ -273,18 +269,18 @@ impl<'g> CandidateSet<'g> {
         Some(BranchEstimate { cp, likelihood })
     }
 
-    fn sum_weights(&self, prior: &Prior, get_factor: impl Fn(Ivs) -> f64) -> f64 {
-        self.iter_candidates(prior)
+    fn sum_weights(&self, get_factor: impl Fn(Ivs) -> f64) -> f64 {
+        self.iter_candidates()
             .map(|(candidate, weight)| weight as f64 * get_factor(candidate.ivs))
             .sum()
     }
 
     /// Returns `None` if the set is empty.
-    fn estimate_cp(&self, evolution: &Evolution, prior: &Prior) -> Option<CpRange> {
+    fn estimate_cp(&self, evolution: &Evolution) -> Option<CpRange> {
         let bounds = self.compute_cp_bounds(evolution);
         let mut weight_by_cp = vec![0; bounds.len()];
         let (mut low, mut high) = (u32::MAX, 0);
-        for (&LevelGroup { displayed, .. }, all_ivs) in self.iter_by_level(prior) {
+        for (&LevelGroup { displayed, .. }, all_ivs) in self.iter_by_level() {
             // Positive floats have the same order as their bits, which compare faster.
             let (mut min_bits, mut max_bits) = (u64::MAX, 0);
             for (ivs, weight) in all_ivs {

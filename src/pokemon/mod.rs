@@ -25,7 +25,7 @@ mod predict;
 mod prior;
 mod projection;
 mod projection_range;
-mod requirement_kind;
+mod requirement;
 mod simulate;
 mod species;
 mod tables;
@@ -35,7 +35,7 @@ pub use choice::{Branch, Choice, Target, list_choices, select_choice};
 pub use correction::{Correction, CorrectionIndex, Corrections, FACTOR_RANGE, Scaling};
 pub use cutoff::Cutoffs;
 pub use error::{Conflict, PredictionError};
-pub use evolution::{CandyDiscounts, Condition, Evolution, EvolutionStep, Gender, Requirement};
+pub use evolution::{CandyDiscounts, Condition, Evolution, EvolutionStep, Gender};
 pub use formula::{BaseStats, CpRange, Level, MIN_CP, Stat};
 pub use game::Game;
 pub use game_master::{
@@ -55,7 +55,7 @@ pub use predict::{
 pub use prior::{Prior, PriorWeights};
 pub use projection::{MatchSummary, PowerUp, Projector};
 pub use projection_range::ValueRange;
-pub use requirement_kind::RequirementKind;
+pub use requirement::{Requirement, RequirementKind};
 pub use simulate::{SimulationError, SimulationOptions, simulate_evolutions};
 pub use species::{Mega, Purification, Species};
 pub use tables::{BUILT_IN_TABLES_DATE, TableChange, TableError, TableFiles};

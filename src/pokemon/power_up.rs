@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::formula::{Level, LevelData, PowerUpCost};
+use super::game::Game;
 use super::observation::Observation;
 use super::projection_range::ValueRange;
 
@@ -46,11 +47,10 @@ impl CostTable {
 }
 
 /// A table for each combination of shadow, purified and lucky, built on first use.
-#[derive(Debug, Default)]
-pub(super) struct CostTables([[[OnceLock<CostTable>; 2]; 2]; 2]);
+pub(super) type CostTables = [[[OnceLock<CostTable>; 2]; 2]; 2];
 
-impl CostTables {
-    pub fn get_table(&self, levels: &[LevelData], observation: &Observation) -> &CostTable {
+impl Game {
+    pub(super) fn get_cost_table(&self, observation: &Observation) -> &CostTable {
         let observation = &Observation {
             shadow: observation.remains_shadow(),
             purified: observation.get_discounts().purified,
@@ -58,6 +58,7 @@ impl CostTables {
         };
         let [shadow, purified, lucky] =
             [observation.shadow, observation.purified, observation.lucky].map(usize::from);
-        self.0[shadow][purified][lucky].get_or_init(|| CostTable::new(levels, observation))
+        self.cost_tables[shadow][purified][lucky]
+            .get_or_init(|| CostTable::new(&self.levels, observation))
     }
 }

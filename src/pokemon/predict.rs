@@ -9,9 +9,8 @@ use super::choice::{Branch, Choice, Target, select_choice};
 use super::correction::{CorrectionIndex, PathCorrection};
 use super::cp_index::{BranchEstimate, CpIndexEntry};
 use super::error::PredictionError;
-use super::evolution::{Evolution, Gender};
-use super::formula::CpRange;
-use super::formula::StrengthTable;
+use super::evolution::Evolution;
+use super::formula::{CpRange, StrengthTable};
 use super::game::Game;
 use super::ids::{GameVersion, SpeciesId};
 use super::league::LeagueRules;
@@ -129,10 +128,7 @@ impl<'g> Formula<'g> {
         observation: &Observation,
     ) -> Result<FormulaPrediction<'g>, PredictionError> {
         self.try_predict(species, target, observation)
-            .ok_or_else(|| {
-                self.game
-                    .diagnose_failure(self, species, target, observation)
-            })
+            .ok_or_else(|| self.diagnose_failure(species, target, observation))
     }
 
     /// Like [`Self::predict`], but skips the search for the cause of a failure.
@@ -178,8 +174,7 @@ impl<'g> Formula<'g> {
                 purify: false,
                 ..*observation
             };
-            let candidates = self.game.find_candidates(self.version, species, &observed);
-            let cps = candidates.find_range(self.prior, |it| {
+            let cps = self.find_candidates(species, &observed).find_range(|it| {
                 Some(
                     it.displayed
                         .compute_cp(StrengthTable::new(it.stats).get_strength(it.ivs)),
@@ -189,7 +184,18 @@ impl<'g> Formula<'g> {
         })
     }
 
-    fn find_correction(self, evolution: &Evolution) -> Option<&'g PathCorrection> {
+    pub(super) fn iter_target_evolutions(
+        self,
+        species: SpeciesId,
+        target: SpeciesId,
+        observation: &Observation,
+    ) -> impl Iterator<Item = &'g Evolution> {
+        (self.game.select_forms(species, observation).iter())
+            .flat_map(move |form| form.list_all_evolutions(self.version))
+            .filter(move |evolution| self.game.is_target(evolution, target, observation))
+    }
+
+    pub(super) fn find_correction(self, evolution: &Evolution) -> Option<&'g PathCorrection> {
         self.corrections?.find_correction(evolution)
     }
 
@@ -246,14 +252,9 @@ impl<'g> Formula<'g> {
         target: Target,
         observation: &Observation,
     ) -> EvolutionPredictions<'g> {
-        let Self {
-            game,
-            prior,
-            version,
-            ..
-        } = self;
+        let Self { game, version, .. } = self;
         let index_key = observation.find_index_key();
-        let candidates = LazyCell::new(|| game.find_candidates(version, species, observation));
+        let candidates = LazyCell::new(|| self.find_candidates(species, observation));
         let requires_ratios = LazyCell::new(|| self.requires_ratios(species, observation));
         // A ratio applies to the observed CP, which purification changes.
         let ratio_cp = observation.cp.filter(|_| !observation.purify);
@@ -289,7 +290,7 @@ impl<'g> Formula<'g> {
                 if !is_open || !evolution.allows_gender(observation.gender) {
                     continue;
                 }
-                let compute = || candidates.estimate_branch(evolution, prior);
+                let compute = || candidates.estimate_branch(evolution);
                 let estimate = entries
                     .get(index)
                     .map_or_else(compute, |it| it.get_or_compute(compute));
@@ -365,27 +366,15 @@ impl Game {
     ) -> Option<CpRange> {
         let data = self[species].get_version_data(version)?;
         let index = data.evolutions.iter().position(|it| it.to == target)?;
-        let observation = Observation::from_cp(cp);
-        let entry = self
-            .get_formula(version)
+        let (formula, observation) = (self.get_formula(version), Observation::from_cp(cp));
+        let entry = formula
             .find_index_row(species, observation.cp?)?
             .get(index)?;
         let estimate = entry.get_or_compute(|| {
-            self.find_candidates(version, species, &observation)
-                .estimate_branch(&data.evolutions[index], &self.prior)
+            formula
+                .find_candidates(species, &observation)
+                .estimate_branch(&data.evolutions[index])
         });
         Some(estimate?.cp)
-    }
-
-    /// # Errors
-    /// If `species` has no evolution in `version`, or none for `gender`.
-    pub fn check_evolves(
-        &self,
-        version: GameVersion,
-        species: SpeciesId,
-        gender: Option<Gender>,
-    ) -> Result<(), PredictionError> {
-        self.find_final_form_error(version, species, gender)
-            .map_or(Ok(()), Err)
     }
 }

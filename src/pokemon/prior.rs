@@ -5,7 +5,7 @@ use std::array;
 use serde::{Deserialize, Serialize};
 
 use super::cp_index::CpIndex;
-use super::formula::{Ivs, Level, MAX_IV};
+use super::formula::{IV_VALUES, Ivs, Level, MAX_IV};
 
 /// Weights are integers up to this value, so their sums do not depend on the order of addition.
 const MAX_WEIGHT: f64 = (1 << 20) as f64;
@@ -13,13 +13,11 @@ const MAX_WEIGHT: f64 = (1 << 20) as f64;
 /// A positive weight for every level and set of IVs, which are independent of each other. It
 /// deserializes from the `[prior]` settings. It indexes its estimates, so use an instance with one
 /// [`Game`](super::Game) only; a clone starts with an empty index.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "PriorSettings")]
 pub struct Prior {
-    by_level: [u32; Level::COUNT],
-    by_min_iv: [u32; MAX_IV as usize + 1],
-    by_iv_sum: [u32; Ivs::SUM_COUNT],
-    /// The product of `by_min_iv` and `by_iv_sum`, indexed by [`Ivs::to_index`].
+    weights: PriorWeights,
+    /// The product of the weights of the lowest IV and of the sum, indexed by [`Ivs::to_index`].
     by_ivs: Box<[u32; Ivs::COUNT]>,
     pub(super) cp_index: CpIndex,
 }
@@ -37,36 +35,25 @@ pub struct PriorWeights {
 }
 
 impl Prior {
-    fn new(
-        by_level: [u32; Level::COUNT],
-        by_min_iv: [u32; MAX_IV as usize + 1],
-        by_iv_sum: [u32; Ivs::SUM_COUNT],
-    ) -> Self {
-        let mut by_ivs = [0.0; Ivs::COUNT];
-        for ivs in Ivs::iter_all() {
-            by_ivs[ivs.to_index()] = f64::from(by_min_iv[usize::from(ivs.get_min())])
-                * f64::from(by_iv_sum[usize::from(ivs.get_sum())]);
-        }
+    fn new(weights: PriorWeights) -> Self {
+        let by_ivs = array::from_fn(Ivs::from_index).map(|ivs| {
+            f64::from(weights.min_ivs[usize::from(ivs.get_min())])
+                * f64::from(weights.iv_sums[usize::from(ivs.get_sum())])
+        });
         Self {
-            by_level,
-            by_min_iv,
-            by_iv_sum,
+            weights,
             by_ivs: Box::new(quantize_weights(by_ivs)),
             cp_index: CpIndex::default(),
         }
     }
 
     pub fn to_weights(&self) -> PriorWeights {
-        PriorWeights {
-            levels: self.by_level.into(),
-            min_ivs: self.by_min_iv.into(),
-            iv_sums: self.by_iv_sum.into(),
-        }
+        self.weights.clone()
     }
 
     /// Returns each level with its probability.
     pub fn list_level_probabilities(&self) -> Vec<(f64, f64)> {
-        let levels = Level::MIN.iter_through(Level::MAX).map(Level::to_f64);
+        let levels = Level::list_all().into_iter().map(Level::to_f64);
         levels.zip(self.compute_level_probabilities()).collect()
     }
 
@@ -79,7 +66,7 @@ impl Prior {
     }
 
     pub(super) fn compute_level_probabilities(&self) -> [f64; Level::COUNT] {
-        normalize_weights(self.by_level.map(f64::from))
+        normalize_weights(array::from_fn(|index| self.weights.levels[index].into()))
     }
 
     pub(super) fn compute_iv_sum_probabilities(&self) -> [f64; Ivs::SUM_COUNT] {
@@ -96,16 +83,17 @@ impl Prior {
         level_weights: [f64; Level::COUNT],
         sum_factors: [f64; Ivs::SUM_COUNT],
     ) -> Self {
-        let sum_weights = array::from_fn(|sum| f64::from(self.by_iv_sum[sum]) * sum_factors[sum]);
-        Self::new(
-            quantize_weights(level_weights),
-            self.by_min_iv,
-            quantize_weights(sum_weights),
-        )
+        let sum_weights =
+            array::from_fn(|sum| f64::from(self.weights.iv_sums[sum]) * sum_factors[sum]);
+        Self::new(PriorWeights {
+            levels: quantize_weights(level_weights).into(),
+            min_ivs: self.weights.min_ivs.clone(),
+            iv_sums: quantize_weights::<{ Ivs::SUM_COUNT }>(sum_weights).into(),
+        })
     }
 
     pub(super) fn get_level_weight(&self, level: Level) -> u64 {
-        self.by_level[level.to_index()].into()
+        self.weights.levels[level.to_index()].into()
     }
 
     pub(super) fn get_iv_weight(&self, ivs: Ivs) -> u64 {
@@ -116,20 +104,16 @@ impl Prior {
 impl TryFrom<PriorWeights> for Prior {
     type Error = &'static str;
 
-    fn try_from(
-        PriorWeights {
-            levels,
-            min_ivs,
-            iv_sums,
-        }: PriorWeights,
-    ) -> Result<Self, Self::Error> {
-        let mut weights = levels.iter().chain(&min_ivs).chain(&iv_sums);
-        if !weights.all(|&weight| (1.0..=MAX_WEIGHT).contains(&f64::from(weight))) {
-            return Err("each weight of a prior must be from 1 to 1048576");
-        }
-        match (levels.try_into(), min_ivs.try_into(), iv_sums.try_into()) {
-            (Ok(levels), Ok(min_ivs), Ok(iv_sums)) => Ok(Self::new(levels, min_ivs, iv_sums)),
-            _ => Err("a prior must have 101 `levels`, 16 `min_ivs` and 46 `iv_sums`"),
+    fn try_from(weights: PriorWeights) -> Result<Self, Self::Error> {
+        let lists = [&weights.levels, &weights.min_ivs, &weights.iv_sums];
+        if !(lists.into_iter().flatten())
+            .all(|&weight| (1.0..=MAX_WEIGHT).contains(&f64::from(weight)))
+        {
+            Err("each weight of a prior must be from 1 to 1048576")
+        } else if lists.map(Vec::len) != [Level::COUNT, IV_VALUES, Ivs::SUM_COUNT] {
+            Err("a prior must have 101 `levels`, 16 `min_ivs` and 46 `iv_sums`")
+        } else {
+            Ok(Self::new(weights))
         }
     }
 }
@@ -205,16 +189,13 @@ impl TryFrom<PriorSettings> for Prior {
 
     fn try_from(settings: PriorSettings) -> Result<Self, Self::Error> {
         settings.validate_ranges()?;
-        let mut by_level = [0.0; Level::COUNT];
-        for level in Level::MIN.iter_through(Level::MAX) {
-            by_level[level.to_index()] = settings.compute_level_weight(level);
-        }
-        let by_min_iv = array::from_fn(|iv| settings.compute_iv_weight(iv));
-        Ok(Self::new(
-            quantize_weights(by_level),
-            quantize_weights(by_min_iv),
-            [1; _],
-        ))
+        let levels = Level::list_all().map(|level| settings.compute_level_weight(level));
+        let min_ivs: [_; IV_VALUES] = array::from_fn(|iv| settings.compute_iv_weight(iv));
+        Ok(Self::new(PriorWeights {
+            levels: quantize_weights(levels).into(),
+            min_ivs: quantize_weights(min_ivs).into(),
+            iv_sums: vec![1; Ivs::SUM_COUNT],
+        }))
     }
 }
 

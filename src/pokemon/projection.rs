@@ -6,19 +6,16 @@ use std::sync::Arc;
 use std::{mem, ptr};
 
 use super::choice::{Branch, Choice, list_choices};
-use super::correction::CorrectionIndex;
+
 use super::evolution::Evolution;
-use super::formula::{Candidate, Ivs, Level, MAX_IV, Stat};
-use super::game::Game;
-use super::ids::{GameVersion, SpeciesId};
+use super::formula::{Candidate, Ivs, Level, MAX_IV, PowerUpCost, Stat};
+use super::ids::SpeciesId;
 use super::inversion::CandidateSet;
-use super::league::{
-    League, LeagueEntry, LeagueKey, LeagueRules, RankKey, RankTable, compute_stat_product,
-};
+use super::league::{League, LeagueEntry, LeagueKey, RankKey, RankTable, compute_stat_product};
 use super::observation::Observation;
-use super::power_up::{CostRanges, CostTable};
+use super::power_up::CostRanges;
 use super::predict::Formula;
-use super::prior::Prior;
+
 use super::projection_range::{ValueRange, WeightedValues};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,33 +39,24 @@ pub struct PowerUp {
 
 /// The matches of one observation, found on first use.
 struct LazyMatches<'g> {
-    game: &'g Game,
-    version: GameVersion,
     species: SpeciesId,
     observation: Observation,
     candidates: OnceCell<CandidateSet<'g>>,
 }
 
 impl<'g> LazyMatches<'g> {
-    fn get_candidates(&self) -> &CandidateSet<'g> {
-        self.candidates.get_or_init(|| {
-            self.game
-                .find_candidates(self.version, self.species, &self.observation)
-        })
+    fn get_candidates(&self, formula: Formula<'g>) -> &CandidateSet<'g> {
+        (self.candidates).get_or_init(|| formula.find_candidates(self.species, &self.observation))
     }
 }
 
 /// Projects the matches of one observation. Each method returns `None` if no match applies.
 pub struct Projector<'g> {
-    game: &'g Game,
-    prior: &'g Prior,
-    corrections: Option<&'g CorrectionIndex>,
+    formula: Formula<'g>,
     matches: LazyMatches<'g>,
-    costs: &'g CostTable,
     /// The number of half levels by which the displayed level exceeds the actual one.
     boost: usize,
     max_level: Level,
-    rules: LeagueRules,
     values: [WeightedValues; 2],
     /// The total weight of each pair of current and final level.
     transitions: Vec<(Level, Level, u64)>,
@@ -76,47 +64,35 @@ pub struct Projector<'g> {
 
 impl<'g> Projector<'g> {
     pub fn new(formula: Formula<'g>, species: SpeciesId, observation: &Observation) -> Self {
-        let Formula {
-            game,
-            prior,
-            version,
-            corrections,
-            options,
-        } = formula;
         Self {
-            game,
-            prior,
-            corrections,
+            formula,
             matches: LazyMatches {
-                game,
-                version,
                 species,
                 observation: *observation,
                 candidates: OnceCell::new(),
             },
-            costs: game.cost_tables.get_table(&game.levels, observation),
             boost: observation.count_boost_steps(),
-            max_level: version.get_max_level().min(Level::MAX_POWER_UP),
-            rules: options.league_rules,
+            max_level: formula.version.get_max_level().min(Level::MAX_POWER_UP),
             values: Default::default(),
             transitions: Vec::new(),
         }
     }
 
     pub fn summarize_matches(&mut self) -> Option<MatchSummary> {
+        let candidates = self.matches.get_candidates(self.formula);
         let mut compute_range = |get_value: &dyn Fn(Candidate<'_>) -> u32| {
-            self.values[0].compute_range(weigh_values(
-                self.matches.get_candidates(),
-                self.prior,
-                get_value,
-            ))
+            self.values[0].compute_range(
+                candidates
+                    .iter_candidates()
+                    .map(|(it, weight)| (get_value(it), weight)),
+            )
         };
         let [attack, defense, stamina] =
             Stat::ALL.map(|stat| compute_range(&|candidate| candidate.ivs.get_iv(stat).into()));
         let level = compute_range(&|candidate| candidate.level.to_index() as u32)?;
         let iv_sum = compute_range(&|candidate| candidate.ivs.get_sum().into())?;
         Some(MatchSummary {
-            count: self.matches.get_candidates().len(),
+            count: candidates.len(),
             level: self.convert_levels(level),
             ivs: [attack?, defense?, stamina?],
             iv_percent: iv_sum.map(|sum| f64::from(100 * sum) / f64::from(3 * MAX_IV)),
@@ -124,10 +100,13 @@ impl<'g> Projector<'g> {
     }
 
     pub fn project_hp(&mut self, evolution: &Evolution) -> Option<ValueRange> {
-        let candidates = self.matches.get_candidates().filter_by_evolution(evolution);
-        self.values[0].compute_range(weigh_values(&candidates, self.prior, |candidate| {
-            candidate.compute_hp(evolution.stats)
-        }))
+        let candidates = self
+            .matches
+            .get_candidates(self.formula)
+            .filter_by_evolution(evolution);
+        let weighted = candidates.iter_candidates();
+        self.values[0]
+            .compute_range(weighted.map(|(it, weight)| (it.compute_hp(evolution.stats), weight)))
     }
 
     pub fn project_power_up(&mut self, evolution: &Evolution, target: Level) -> Option<PowerUp> {
@@ -136,11 +115,12 @@ impl<'g> Projector<'g> {
         self.transitions.clear();
         for (group, all_ivs) in self
             .matches
-            .get_candidates()
+            .get_candidates(self.formula)
             .filter_by_evolution(evolution)
-            .iter_by_level(self.prior)
+            .iter_by_level()
         {
-            let displayed = &self.game.levels[level.max(group.level).to_index() + self.boost];
+            let displayed =
+                &self.formula.game.levels[level.max(group.level).to_index() + self.boost];
             let mut total_weight = 0;
             for (ivs, weight) in all_ivs {
                 self.values[0].push(displayed.compute_cp(strengths.get_strength(ivs)), weight);
@@ -156,14 +136,15 @@ impl<'g> Projector<'g> {
     }
 
     pub fn project_league(&mut self, evolution: &Evolution, league: League) -> Option<LeagueEntry> {
-        let LazyMatches {
+        let Formula {
             game,
+            prior,
             version,
-            species,
-            observation,
-            ..
-        } = self.matches;
-        let is_default = ptr::eq(self.prior, game.get_prior()) && self.corrections.is_none();
+            corrections,
+            options,
+        } = self.formula;
+        let observation = self.matches.observation;
+        let is_default = ptr::eq(prior, game.get_prior()) && corrections.is_none();
         let Some(cp) = observation
             .cp
             .filter(|&cp| is_default && observation == Observation::from_cp(cp))
@@ -172,11 +153,11 @@ impl<'g> Projector<'g> {
         };
         let key = LeagueKey {
             version,
-            from: species,
+            from: evolution.from,
             to: evolution.to,
             cp,
             league,
-            rules: self.rules,
+            rules: options.league_rules,
         };
         game.league_entries
             .get_or_compute(key, || self.compute_league_entry(evolution, league))
@@ -187,8 +168,14 @@ impl<'g> Projector<'g> {
         evolution: &Evolution,
         league: League,
     ) -> Option<LeagueEntry> {
-        let (levels, boost) = (self.game.levels.as_slice(), self.boost);
-        let max_level = self.max_level.min(self.rules.max_level);
+        let Formula {
+            game,
+            version,
+            options,
+            ..
+        } = self.formula;
+        let (levels, rules, boost) = (game.levels.as_slice(), options.league_rules, self.boost);
+        let max_level = self.max_level.min(rules.max_level);
         let max_index = max_level.to_index() + boost;
         let factor = self.get_factor(evolution);
         let strengths = evolution.strengths.scale_by(factor);
@@ -197,19 +184,19 @@ impl<'g> Projector<'g> {
             factor_bits: factor.to_bits(),
             league,
             max_index,
-            iv_floor: self.rules.iv_floor,
+            iv_floor: rules.iv_floor,
         };
         let table =
-            (self.game.rank_tables).get_or_compute(key, || Arc::new(RankTable::new(levels, key)));
+            (game.rank_tables).get_or_compute(key, || Arc::new(RankTable::new(levels, key)));
         let get_displayed_index = |ivs| (table.count_levels(ivs) - 1).min(max_index);
         let [cps, ranks] = &mut self.values;
         let (mut weight_by_level, mut total_weight) = ([0; Level::COUNT], 0);
         self.transitions.clear();
         for (group, all_ivs) in self
             .matches
-            .get_candidates()
+            .get_candidates(self.formula)
             .filter_by_evolution(evolution)
-            .iter_by_level(self.prior)
+            .iter_by_level()
         {
             let is_within_level = group.level.min(Level::MAX_POWER_UP) <= max_level;
             let (mut first_index, mut last_index) = (usize::MAX, 0);
@@ -267,7 +254,7 @@ impl<'g> Projector<'g> {
                 .get_cap()
                 .is_none_or(|cap| cp.estimate >= cap * 9 / 10),
             is_dominated: league.get_cap().is_none()
-                && !(self.game[evolution.to].list_descendants(self.matches.version)).is_empty(),
+                && !(game[evolution.to].list_descendants(version)).is_empty(),
         })
     }
 
@@ -292,38 +279,27 @@ impl<'g> Projector<'g> {
     }
 
     fn get_factor(&self, evolution: &Evolution) -> f64 {
-        let correction = self
-            .corrections
-            .and_then(|it| it.find_correction(evolution));
+        let correction = self.formula.find_correction(evolution);
         correction.map_or(1.0, |it| it.scaling.factor)
     }
 
     fn compute_costs(&mut self) -> Option<CostRanges> {
-        let costs = self
-            .transitions
-            .iter()
-            .map(|&(from, to, weight)| (self.costs.compute_cost(from, to), weight));
-        let values = &mut self.values[0];
+        let table = self.formula.game.get_cost_table(&self.matches.observation);
+        let mut compute_range = |get_part: fn(PowerUpCost) -> u32| {
+            let transitions = self.transitions.iter();
+            self.values[0].compute_range(
+                transitions
+                    .map(|&(from, to, weight)| (get_part(table.compute_cost(from, to)), weight)),
+            )
+        };
         Some(CostRanges {
-            stardust: values
-                .compute_range(costs.clone().map(|(cost, weight)| (cost.stardust, weight)))?,
-            candy: values
-                .compute_range(costs.clone().map(|(cost, weight)| (cost.candy, weight)))?,
-            xl_candy: values.compute_range(costs.map(|(cost, weight)| (cost.xl_candy, weight)))?,
+            stardust: compute_range(|it| it.stardust)?,
+            candy: compute_range(|it| it.candy)?,
+            xl_candy: compute_range(|it| it.xl_candy)?,
         })
     }
 
     fn convert_levels(&self, indices: ValueRange) -> ValueRange<f64> {
-        indices.map(|index| self.game.levels[index as usize].level.to_f64())
+        indices.map(|index| self.formula.game.levels[index as usize].level.to_f64())
     }
-}
-
-fn weigh_values<'g>(
-    candidates: &CandidateSet<'g>,
-    prior: &Prior,
-    get_value: impl Fn(Candidate<'g>) -> u32,
-) -> impl Iterator<Item = (u32, u64)> {
-    candidates
-        .iter_candidates(prior)
-        .map(move |(candidate, weight)| (get_value(candidate), weight))
 }

@@ -1,12 +1,22 @@
 //! The weighted median and the extremes of a value, in linear time.
 
+use serde::Serialize;
+use utoipa::ToSchema;
+
 const BUCKET_BITS: u32 = 5;
 
-/// The prior-weighted median and the extremes of a value over all matches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A value over all levels and IVs that match the request. All three are equal if those are known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(as = IntegerRange)]
 pub struct ValueRange<T = u32> {
+    /// The prior-weighted median.
+    #[schema(value_type = u32)]
     pub estimate: T,
+    /// The minimum.
+    #[schema(value_type = u32)]
     pub low: T,
+    /// The maximum.
+    #[schema(value_type = u32)]
     pub high: T,
 }
 

@@ -103,20 +103,13 @@ pub fn simulate_evolutions(
         };
 
         let compute_cp = |stats| level.compute_cp(StrengthTable::new(stats).get_strength(ivs));
-        let (weight, height) = sample_size(species, &mut rng);
+        let [weight, height] = sample_size(species, &mut rng).map(format_size);
+        let hp = level.compute_hp(stats, ivs.get_iv(Stat::Stamina));
+        let [cp, cp_new] = [stats, branch.stats].map(compute_cp);
         write!(
             writer,
-            "{},{},{},",
-            species.id,
-            compute_cp(stats),
-            level.compute_hp(stats, ivs.get_iv(Stat::Stamina))
-        )?;
-        write!(
-            writer,
-            "{},{},{}",
-            format_size(weight),
-            format_size(height),
-            compute_cp(branch.stats)
+            "{},{cp},{hp},{weight},{height},{cp_new}",
+            species.id
         )?;
         if has_branch_column {
             write!(writer, ",{}", game[branch.to].id)?;
@@ -151,7 +144,7 @@ fn select_species(game: &Game, count: Option<usize>) -> Result<Vec<&Species>, Si
 }
 
 /// Returns a correlated weight and height. The noise's standard deviation is 1/8 of the species' value.
-fn sample_size(species: &Species, rng: &mut ChaCha8Rng) -> (f64, f64) {
+fn sample_size(species: &Species, rng: &mut ChaCha8Rng) -> [f64; 2] {
     // A sum of three uniform values approximates a normal distribution, and is portable bit for bit.
     let mut sample_noise = || {
         (rng.random::<[u32; 3]>().map(f64::from).iter().sum::<f64>() / f64::from(u32::MAX) - 1.5)
@@ -159,10 +152,10 @@ fn sample_size(species: &Species, rng: &mut ChaCha8Rng) -> (f64, f64) {
     };
     let height_factor = 1.0 + sample_noise();
     let weight_factor = height_factor * height_factor + sample_noise();
-    (
+    [
         species.weight * weight_factor,
         species.height * height_factor,
-    )
+    ]
 }
 
 /// Formats a positive number with two decimals, as the game displays it.

@@ -37,10 +37,12 @@ pub struct Species {
     pub(super) versions: [Option<VersionData>; GameVersion::ALL.len()],
 }
 
-/// The cost of purifying a shadow Pokémon.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The cost of purifying, which no other cost includes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
 pub struct Purification {
+    /// The stardust needed.
     pub stardust: u32,
+    /// The candy needed.
     pub candy: u32,
 }
 

@@ -101,7 +101,10 @@ fn round_trips_weights_and_rejects_invalid_ones() {
     let prior = learn_raid_prior();
     let parse_prior = |json| Prior::try_from(serde_json::from_value::<PriorWeights>(json).unwrap());
     let stored = json!(prior.to_weights());
-    assert_eq!(parse_prior(stored.clone()), Ok(prior));
+    assert_eq!(
+        parse_prior(stored.clone()).unwrap().to_weights(),
+        prior.to_weights()
+    );
     for (pointer, value) in [
         ("/levels/3", json!(0)),
         ("/iv_sums/0", json!(u32::MAX)),

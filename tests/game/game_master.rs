@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use evocp::pokemon::{Game, GameMasterError, GameVersion, Language, Requirement, read_game_master};
+use evocp::pokemon::{
+    Game, GameMasterError, GameVersion, Language, Requirement, RequirementKind, read_game_master,
+};
 use serde_json::{Value, json};
 
 use crate::support::{GAME, find_species, load_prior};
@@ -59,11 +61,7 @@ fn reads_new_species_and_unknown_quest_and_skips_unusable_entries() {
     let charmander = game.resolve_species("charmander", None, None).unwrap();
     let evolution = &game[charmander].list_evolutions(GameVersion::Current)[0];
     assert_eq!(game[evolution.to].get_name(Language::Korean), "Number 1100");
-    let quest = Requirement::Quest {
-        id: "other".into(),
-        count: 3,
-        pokemon_types: Vec::new(),
-    };
+    let quest = Requirement::new(RequirementKind::Quest, Some("other"), Some(3));
     assert_eq!(
         (evolution.candy, &evolution.requirements[..]),
         (7, &[quest][..])

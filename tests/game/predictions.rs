@@ -1,7 +1,7 @@
 //! Predictions with known results.
 
 use evocp::pokemon::{
-    Condition, FormulaPrediction, GameVersion, Gender, RawObservation, Requirement,
+    Condition, FormulaPrediction, GameVersion, Gender, RawObservation, Requirement, RequirementKind,
 };
 
 use crate::support::{
@@ -106,10 +106,8 @@ fn sums_costs_for_later_stage_target() {
         .last()
         .unwrap();
     assert_eq!((last.stage, last.candy), (2, 125));
-    let items = ["upgrade", "sinnoh-stone"].map(|id| Requirement::Item {
-        id: id.into(),
-        count: 1,
-    });
+    let items = ["upgrade", "sinnoh-stone"]
+        .map(|id| Requirement::new(RequirementKind::Item, Some(id), Some(1)));
     assert_eq!(last.requirements, items);
 }
 

@@ -206,7 +206,7 @@ fn cross_validates_default_prior_on_real_scans() {
     let rows = read_rows("scans/scans.csv");
     let settings = fit_prior_settings(&Vec::from_iter(&rows));
     assert!(
-        &load_prior_with(&settings) == GAME.get_prior(),
+        load_prior_with(&settings).to_weights() == GAME.get_prior().to_weights(),
         "{settings}"
     );
 

@@ -6,12 +6,12 @@ use utoipa::ToSchema;
 
 use super::number::Number;
 use super::prediction::{LeagueView, describe_warning};
-use super::species::RequirementView;
-use crate::pokemon::{Evolution, League};
+
+use crate::pokemon::{Evolution, League, Requirement};
 use crate::problem::message::message;
-use crate::problem::{Code, Problem, Warning, WarningCode};
+use crate::problem::{Problem, Warning, WarningCode};
 use crate::service::input::RowErrorFormatter;
-use crate::service::plan::{FamilyPlan, Goal, Plan, PlanRowError, PlannedStep};
+use crate::service::plan::{FamilyPlan, Goal, Plan, Step};
 use crate::service::predict::PredictRequest;
 
 /// What to evolve in each family.
@@ -145,7 +145,7 @@ struct StepView<'a> {
     /// What every branch requires besides candy. Absent if nothing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
-    requirements: Vec<RequirementView<'a>>,
+    requirements: Vec<&'a Requirement>,
     /// Those of the row's prediction, and `possible_duplicate`. Absent if there are none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
@@ -182,7 +182,7 @@ impl<'a> PlanView<'a> {
             errors: (plan.errors.iter())
                 .map(|(row, error)| RowErrorView {
                     reference: RowReference::new(request, *row),
-                    error: builder.describe_error(*row, error),
+                    error: formatter.describe_batch_row(error, &request.records, *row),
                 })
                 .collect(),
             families: plan
@@ -210,34 +210,6 @@ struct ViewBuilder<'a, 'f> {
 }
 
 impl<'a> ViewBuilder<'a, '_> {
-    fn describe_error(&self, row: usize, error: &PlanRowError) -> Problem {
-        let records = &self.request.records;
-        let (code, field, message) = match error {
-            PlanRowError::Prediction(error) => {
-                return self.formatter.describe_batch_row(error, records, row);
-            }
-            PlanRowError::UnknownGender => (
-                Code::MissingInput,
-                "gender",
-                message!(unknown_gender: "The evolution of this Pokémon depends on its gender. Set `gender`."),
-            ),
-            PlanRowError::Purification => (
-                Code::InvalidValue,
-                "purify",
-                message!(plan_purify: "A plan does not budget purification. Remove `purify`, and \
-                    `Purified` from `evolves_to`, or send the values of the purified Pokémon."),
-            ),
-            PlanRowError::Mega => (
-                Code::InvalidValue,
-                "evolves_to",
-                message!(plan_mega: "A plan does not budget Mega Energy. Set `evolves_to` to the base form."),
-            ),
-        };
-        Problem::new(code, message)
-            .with_field(field)
-            .with_line(records.get_line(row))
-    }
-
     fn build_family(&self, plan: &FamilyPlan<'a>) -> FamilyView<'a> {
         let locale = self.formatter.locale;
         FamilyView {
@@ -250,17 +222,15 @@ impl<'a> ViewBuilder<'a, '_> {
             steps: plan.steps.iter().map(|it| self.build_step(it)).collect(),
             next: plan.next.as_ref().map(|next| NextStepView {
                 step: self.build_step(next),
-                candy_needed: (next.step.compute_total_cost().required - plan.remaining_stock)
-                    .max(0),
+                candy_needed: (next.compute_total_cost().required - plan.remaining_stock).max(0),
             }),
         }
     }
 
-    fn build_step(&self, planned: &PlannedStep<'a>) -> StepView<'a> {
-        let (step, observation) = (&planned.step, planned.observation);
+    fn build_step(&self, step: &Step<'a>) -> StepView<'a> {
         let (request, locale) = (self.request, self.formatter.locale);
-        let [attack_iv, defense_iv, stamina_iv] = observation.map_or_default(|it| it.ivs);
-        let duplicate_warning = planned.duplicate_row.map(|index| {
+        let [attack_iv, defense_iv, stamina_iv] = step.observation.map_or_default(|it| it.ivs);
+        let duplicate_warning = step.duplicate_row.map(|index| {
             let message = message!(
                 "This may be the same Pokémon as row {row}. If it is, add one of \
                 them to `exclude`.",
@@ -284,7 +254,7 @@ impl<'a> ViewBuilder<'a, '_> {
             species: &locale.game[step.species].id,
             name: locale.name_species(step.species),
             cp: step.cp,
-            level: (observation.filter(|it| it.level_min == it.level_max))
+            level: (step.observation.filter(|it| it.level_min == it.level_max))
                 .map(|it| Number(it.level_min.to_f64())),
             attack_iv,
             defense_iv,
@@ -299,7 +269,7 @@ impl<'a> ViewBuilder<'a, '_> {
             candy: step.cost.get_price(),
             league: (self.league)
                 .map(|league| Box::new(LeagueView::new(league, step.league.as_deref()))),
-            requirements: requirements.map(RequirementView::new).collect(),
+            requirements: requirements.collect(),
             warnings: step
                 .warnings
                 .iter()

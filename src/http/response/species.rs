@@ -108,9 +108,9 @@ pub struct EvolutionConditions<'a> {
     #[schema(nullable = false)]
     pub condition: Option<&'static str>,
     /// What those steps require besides candy, in order. Absent if nothing.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     #[schema(required = false)]
-    pub requirements: Vec<RequirementView<'a>>,
+    pub requirements: &'a [Requirement],
     /// The probability of this descendant, if the game picks it at random.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -134,68 +134,14 @@ impl<'a> EvolutionView<'a> {
 
 impl<'a> EvolutionConditions<'a> {
     pub fn new(evolution: &'a Evolution) -> Self {
-        let items = evolution
-            .requirements
-            .iter()
-            .filter_map(|requirement| match requirement {
-                Requirement::Item { id, .. } => Some(id.to_string()),
-                _ => None,
-            });
+        let items = (evolution.requirements.iter())
+            .filter(|it| it.kind == RequirementKind::Item)
+            .filter_map(|it| it.value.clone());
         Self {
             item: items.reduce(|list, item| format!("{list}, {item}")),
             condition: evolution.condition.map(|condition| condition.as_str()),
-            requirements: evolution
-                .requirements
-                .iter()
-                .map(RequirementView::new)
-                .collect(),
+            requirements: &evolution.requirements,
             chance: evolution.chance,
-        }
-    }
-}
-
-/// One requirement of an evolution.
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Requirement)]
-pub struct RequirementView<'a> {
-    /// `item`, `lure`, `time`, `buddy_km`, `buddy`, `quest`, `upside_down`, `gender` or `highest_iv`.
-    #[serde(rename = "type")]
-    #[schema(value_type = String, example = "item")]
-    kind: RequirementKind,
-    /// The item, lure, time, quest, gender or stat; null for the other types.
-    #[schema(required = true, example = "sinnoh-stone")]
-    value: Option<&'a str>,
-    /// The number of items, the kilometres, or the quest's goal; null for the other types.
-    #[schema(required = true, example = 1)]
-    count: Option<u32>,
-    /// The types of Pokémon that count towards a quest. Absent if all do.
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    #[schema(required = false, value_type = Vec<String>)]
-    pokemon_types: &'a [Box<str>],
-}
-
-impl<'a> RequirementView<'a> {
-    pub fn new(requirement: &'a Requirement) -> Self {
-        let (value, count) = match requirement {
-            Requirement::Item { id, count } | Requirement::Quest { id, count, .. } => {
-                (Some(&**id), Some(*count))
-            }
-            Requirement::Lure(id) | Requirement::Time(id) => (Some(&**id), None),
-            Requirement::BuddyDistance(km) => (None, Some(*km)),
-            Requirement::Buddy | Requirement::UpsideDown => (None, None),
-            Requirement::Condition(it) => {
-                (Some(it.as_str().trim_start_matches("highest-iv-")), None)
-            }
-        };
-        let pokemon_types = match requirement {
-            Requirement::Quest { pokemon_types, .. } => &pokemon_types[..],
-            _ => &[],
-        };
-        Self {
-            kind: requirement.get_kind(),
-            value,
-            count,
-            pokemon_types,
         }
     }
 }

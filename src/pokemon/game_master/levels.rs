@@ -53,8 +53,8 @@ pub(super) fn derive_levels(
     }
     let get_multiplier = |index: usize| cp_multiplier.get(index).copied().map(f64::from);
     let (mut levels, mut power_ups) = (Vec::new(), Vec::new());
-    for index in 0..Level::COUNT {
-        let level = ("level", (1.0 + index as f64 / 2.0).to_string());
+    for (index, level) in Level::list_all().iter().enumerate() {
+        let level = ("level", level.to_string());
         let lower = index / 2;
         // A half level has the root mean square of its neighbours.
         let multiplier = get_multiplier(lower)

@@ -148,7 +148,7 @@ fn format_table(records: &[Record]) -> csv::Result<String> {
 }
 
 fn format_option(value: Option<impl ToString>) -> String {
-    value.map(|it| it.to_string()).unwrap_or_default()
+    value.map_or_default(|it| it.to_string())
 }
 
 fn format_flag(is_set: bool) -> String {

@@ -1,5 +1,6 @@
 //! Resolves a name to one species by exact match of its normalised key.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::index::{NameMatch, Qualifier, Variant};
@@ -174,11 +175,11 @@ impl Game {
             ..
         } = self.resolve_name(name, None, gender)?;
         let descendants = self[from].list_descendants(GameVersion::Current).iter();
-        let mut forms = descendants
+        let forms = descendants
             .map(|it| it.to)
             .filter(|&to| self[to].dex == self[species].dex);
-        Ok(match (forms.next(), forms.next()) {
-            (Some(only), None) if !has_explicit_form => only,
+        Ok(match forms.exactly_one() {
+            Ok(only) if !has_explicit_form => only,
             _ => species,
         })
     }

@@ -2,10 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::HashSet;
 use foldhash::fast::FixedState;
+use itertools::Itertools;
 
 use super::key::{Key, normalize_name};
+use crate::pokemon::game::Game;
 use crate::pokemon::ids::SpeciesId;
 use crate::pokemon::language::Language;
 use crate::pokemon::species::Species;
@@ -19,15 +20,9 @@ pub struct SearchMatch {
     pub other_language: Option<Language>,
 }
 
-#[derive(Debug)]
-pub(in crate::pokemon) struct SearchIndex {
-    entries: Vec<SearchEntry>,
-    dex_numbers: Vec<(u16, SpeciesId)>,
-}
-
 /// One distinct normalised name of one species. An id counts as an English name.
 #[derive(Debug)]
-struct SearchEntry {
+pub(in crate::pokemon) struct SearchEntry {
     key: SearchKey,
     species: SpeciesId,
     /// The first language with this name.
@@ -128,37 +123,31 @@ fn hash_phonemes(key: &str) -> Option<u64> {
     (key.is_ascii() && phonemes.len() > 1).then(|| FixedState::default().hash_one(&phonemes[..]))
 }
 
-impl SearchIndex {
-    pub fn new(all: &[Species]) -> Self {
-        let mut entries = Vec::<SearchEntry>::new();
-        for species in all {
-            let start = entries.len();
-            let names = Language::ALL.map(|language| (language, species.get_name(language)));
-            for (language, name) in names.into_iter().chain([(Language::English, &*species.id)]) {
-                let Some(key) = SearchKey::new(name) else {
-                    continue;
-                };
-                let language_mask = 1 << language as u16;
-                match entries[start..].iter_mut().find(|entry| entry.key == key) {
-                    Some(entry) => entry.language_mask |= language_mask,
-                    None => entries.push(SearchEntry {
-                        key,
-                        species: species.index,
-                        language,
-                        language_mask,
-                    }),
-                }
+fn list_entries(all: &[Species]) -> Vec<SearchEntry> {
+    let mut entries = Vec::<SearchEntry>::new();
+    for species in all {
+        let start = entries.len();
+        let names = Language::ALL.map(|language| (language, species.get_name(language)));
+        for (language, name) in names.into_iter().chain([(Language::English, &*species.id)]) {
+            let Some(key) = SearchKey::new(name) else {
+                continue;
+            };
+            let language_mask = 1 << language as u16;
+            match entries[start..].iter_mut().find(|entry| entry.key == key) {
+                Some(entry) => entry.language_mask |= language_mask,
+                None => entries.push(SearchEntry {
+                    key,
+                    species: species.index,
+                    language,
+                    language_mask,
+                }),
             }
         }
-        Self {
-            entries,
-            dex_numbers: all
-                .iter()
-                .map(|species| (species.dex, species.index))
-                .collect(),
-        }
     }
+    entries
+}
 
+impl Game {
     /// Appends the matching species that are not in `found`, until its length is `limit`. Names in
     /// `language` rank first.
     fn append_matches(
@@ -171,7 +160,10 @@ impl SearchIndex {
         if found.len() >= limit {
             return;
         }
-        let matches = self.entries.iter().filter_map(|entry| {
+        let entries = self
+            .search_entries
+            .get_or_init(|| list_entries(self.list_species()));
+        let matches = entries.iter().filter_map(|entry| {
             let is_other_language = entry.language_mask & 1 << language as u16 == 0;
             let rank = (is_other_language, match_key(&entry.key)?);
             let other_language = is_other_language.then_some(entry.language);
@@ -183,17 +175,16 @@ impl SearchIndex {
                 },
             ))
         });
-        let mut matches: Vec<_> = matches.collect();
         // Among fuzzy matches, the edit distance takes precedence over the language.
-        matches.sort_by_key(|&(rank @ (_, kind), _)| (kind.max(MatchKind::Substring), rank));
-        let mut seen: HashSet<_> = found.iter().map(|it| it.species).collect();
-        let unseen = matches
-            .into_iter()
-            .map(|(_, it)| it)
-            .filter(|it| seen.insert(it.species));
-        found.extend(unseen.take(limit - found.len()));
+        let ranked =
+            matches.sorted_by_key(|&(rank @ (_, kind), _)| (kind.max(MatchKind::Substring), rank));
+        let all = found.iter().copied().chain(ranked.map(|(_, it)| it));
+        *found = all.unique_by(|it| it.species).take(limit).collect();
     }
 
+    /// Searches by Pokédex number, or by name in any language. Names in `language` rank before
+    /// others, prefix matches before substring matches, and fuzzy matches last. An empty `query`
+    /// matches every species.
     pub fn search_species(
         &self,
         query: &str,
@@ -206,10 +197,10 @@ impl SearchIndex {
         let dex = query.key.parse::<u16>().ok();
         let mut found = Vec::new();
         if dex.is_some() || query.length == 0 {
-            let entries = self.dex_numbers.iter();
-            let matches = entries.filter(|(number, _)| dex.is_none_or(|dex| *number == dex));
-            found.extend(matches.take(limit).map(|&(_, species)| SearchMatch {
-                species,
+            let matches =
+                (self.list_species().iter()).filter(|it| dex.is_none_or(|dex| it.dex == dex));
+            found.extend(matches.take(limit).map(|it| SearchMatch {
+                species: it.index,
                 other_language: None,
             }));
         } else {
@@ -226,6 +217,8 @@ impl SearchIndex {
         found
     }
 
+    /// Returns up to five species whose names resemble `name`, best first. It scans every name, so
+    /// a batch should limit the number of calls.
     pub fn suggest_species(&self, name: &str) -> Vec<SpeciesId> {
         let Some(query) = SearchKey::new(name).filter(|query| query.length > 0) else {
             return Vec::new();

@@ -3,13 +3,15 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU32;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::source::{Table, TableError, TableSource};
 use super::species::SpeciesTable;
-use crate::pokemon::evolution::{Condition, Evolution, EvolutionStep, Requirement};
+use crate::pokemon::evolution::{Condition, Evolution, EvolutionStep};
 use crate::pokemon::formula::{BaseStats, StrengthTable};
 use crate::pokemon::ids::{GameVersion, SpeciesId};
+use crate::pokemon::requirement::{Requirement, RequirementKind};
 
 /// Twice the length of the game's longest evolution chain.
 const MAX_STAGE: usize = 4;
@@ -41,22 +43,21 @@ struct EvolutionRow<'a> {
 impl EvolutionRow<'_> {
     /// Returns the requirements that the player controls, which excludes the condition.
     fn list_requirements(&self) -> Vec<Requirement> {
+        use RequirementKind::{Buddy, BuddyKm, Item, Lure, Quest, Time, UpsideDown};
         let types = self.quest_types.unwrap_or_default().split_terminator('|');
         let requirements = [
-            self.item.map(|id| Requirement::Item {
-                id: id.into(),
-                count: self.item_count.unwrap_or(1),
-            }),
-            self.lure.map(|id| Requirement::Lure(id.into())),
-            self.time.map(|id| Requirement::Time(id.into())),
-            self.buddy_km.map(Requirement::BuddyDistance),
-            (self.buddy == Some(true)).then_some(Requirement::Buddy),
-            self.quest.map(|id| Requirement::Quest {
-                id: id.into(),
-                count: self.quest_count.unwrap_or(1),
+            self.item
+                .map(|_| Requirement::new(Item, self.item, self.item_count.or(Some(1)))),
+            self.lure.map(|_| Requirement::new(Lure, self.lure, None)),
+            self.time.map(|_| Requirement::new(Time, self.time, None)),
+            self.buddy_km
+                .map(|_| Requirement::new(BuddyKm, None, self.buddy_km)),
+            (self.buddy == Some(true)).then(|| Requirement::new(Buddy, None, None)),
+            self.quest.map(|_| Requirement {
                 pokemon_types: types.map(Into::into).collect(),
+                ..Requirement::new(Quest, self.quest, self.quest_count.or(Some(1)))
             }),
-            (self.upside_down == Some(true)).then_some(Requirement::UpsideDown),
+            (self.upside_down == Some(true)).then(|| Requirement::new(UpsideDown, None, None)),
         ];
         requirements.into_iter().flatten().collect()
     }
@@ -77,7 +78,7 @@ struct Edge {
 struct EvolutionGraph(Vec<Vec<Edge>>);
 
 pub(super) fn read_evolutions(
-    source: &mut TableSource,
+    source: &TableSource,
     file: Table,
     version: GameVersion,
     table: &mut SpeciesTable,
@@ -164,17 +165,14 @@ impl EvolutionGraph {
         let mut visited_count = 0;
         while let Some(path) = paths.get(visited_count).cloned() {
             visited_count += 1;
-            let mut conditions = path.iter().filter_map(|edge| edge.condition);
+
             if get_end(&path) == root {
                 return Err("the evolutions form a cycle".to_owned());
             } else if path.len() > MAX_STAGE {
                 return Err(format!(
                     "an evolution chain may have at most {MAX_STAGE} steps"
                 ));
-            } else if conditions
-                .next()
-                .is_some_and(|first| conditions.any(|it| it != first))
-            {
+            } else if !path.iter().filter_map(|edge| edge.condition).all_equal() {
                 return Err("an evolution chain may have at most one condition".to_owned());
             }
             for edge in &self.0[get_end(&path).to_index()] {
@@ -210,7 +208,7 @@ impl EvolutionGraph {
             .map(|it| (&it.requirements, it.is_event_only))
             .collect();
         let requirements = path.iter().flat_map(|edge| {
-            let condition = edge.condition.map(Requirement::Condition);
+            let condition = edge.condition.map(Condition::to_requirement);
             edge.requirements.iter().cloned().chain(condition)
         });
         Evolution {
@@ -225,7 +223,7 @@ impl EvolutionGraph {
             chance: path
                 .iter()
                 .filter_map(|edge| self.compute_chance(edge))
-                .reduce(|a, b| a * b),
+                .product1(),
             is_event_only: path.iter().any(|edge| edge.is_event_only),
             mega_energy: None,
             choice_key: BuildHasherDefault::<DefaultHasher>::new().hash_one(controlled),

@@ -19,7 +19,7 @@ struct PowerUpRow {
     xl_candy: u16,
 }
 
-pub(super) fn read_levels(source: &mut TableSource) -> Result<Vec<LevelData>, TableError> {
+pub(super) fn read_levels(source: &TableSource) -> Result<Vec<LevelData>, TableError> {
     let mut candy_costs = Vec::new();
     source.for_each_row(Table::POWER_UPS, |row| {
         let PowerUpRow {

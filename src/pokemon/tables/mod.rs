@@ -28,20 +28,17 @@ pub(super) struct Tables {
     pub species: Vec<Species>,
     pub levels: Vec<LevelData>,
     pub names: NameIndex,
-    /// The CRC-32 of the files' contents.
-    pub checksum: u32,
 }
 
 pub(super) fn load_tables(
     files: &TableFiles,
     directory: Option<&Path>,
 ) -> Result<Tables, TableError> {
-    let mut owned_source = TableSource::new(files.clone(), directory);
-    let source = &mut owned_source;
-    let mut table = species::read_species(source)?;
-    evolutions::read_evolutions(source, Table::EVOLUTIONS, GameVersion::Current, &mut table)?;
+    let source = TableSource::new(files.clone(), directory)?;
+    let mut table = species::read_species(&source)?;
+    evolutions::read_evolutions(&source, Table::EVOLUTIONS, GameVersion::Current, &mut table)?;
     evolutions::read_evolutions(
-        source,
+        &source,
         Table::EVOLUTIONS_2016,
         GameVersion::July2016,
         &mut table,
@@ -49,8 +46,7 @@ pub(super) fn load_tables(
     Ok(Tables {
         species: table.species,
         names: table.names,
-        levels: levels::read_levels(source)?,
-        checksum: source.get_checksum(),
-        files: owned_source.files,
+        levels: levels::read_levels(&source)?,
+        files: source.files,
     })
 }

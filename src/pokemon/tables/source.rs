@@ -23,6 +23,12 @@ pub struct TableError {
 pub struct TableFiles(pub(in crate::pokemon) BTreeMap<String, String>);
 
 impl TableFiles {
+    /// Returns the CRC-32 of the texts.
+    pub(in crate::pokemon) fn compute_checksum(&self) -> u32 {
+        let texts = Table::ALL.iter().filter_map(|table| self.0.get(table.file));
+        crc32fast::hash(texts.map(String::as_str).collect::<String>().as_bytes())
+    }
+
     /// Writes these tables to `directory`, and each other built-in table that it lacks.
     pub fn write_directory(&self, directory: &Path) -> io::Result<()> {
         fs::create_dir_all(directory)?;
@@ -62,57 +68,52 @@ impl Table {
     pub const REGIONS: Self = table!("regions.csv");
     pub const LEVELS: Self = table!("levels.csv");
     pub const POWER_UPS: Self = table!("power-ups.csv");
+    /// In the order of the checksum.
     const ALL: [Self; 8] = [
+        Self::NAMES,
+        Self::REGIONS,
         Self::SPECIES,
         Self::SPECIES_2016,
         Self::EVOLUTIONS,
         Self::EVOLUTIONS_2016,
-        Self::NAMES,
-        Self::REGIONS,
-        Self::LEVELS,
         Self::POWER_UPS,
+        Self::LEVELS,
     ];
 }
 
 pub(super) struct TableSource<'a> {
-    /// The tables that take precedence over `directory`, and those read so far.
+    /// Has every table.
     pub files: TableFiles,
     /// `None` for the built-in tables.
     directory: Option<&'a Path>,
-    hasher: crc32fast::Hasher,
 }
 
 impl<'a> TableSource<'a> {
-    pub fn new(files: TableFiles, directory: Option<&'a Path>) -> Self {
-        Self {
-            files,
-            directory,
-            hasher: crc32fast::Hasher::new(),
+    /// Reads each table that `files` lacks.
+    pub fn new(files: TableFiles, directory: Option<&'a Path>) -> Result<Self, TableError> {
+        let mut source = Self { files, directory };
+        for table in Table::ALL {
+            let text = match directory {
+                _ if source.files.0.contains_key(table.file) => continue,
+                Some(directory) => fs::read_to_string(directory.join(table.file))
+                    .map_err(|error| source.build_error(table, None, error))?,
+                None => table.built_in.to_owned(),
+            };
+            source.files.0.insert(table.file.to_owned(), text);
         }
-    }
-
-    /// Returns the CRC-32 of the tables read so far.
-    pub fn get_checksum(&self) -> u32 {
-        self.hasher.clone().finalize()
+        Ok(source)
     }
 
     /// Calls `visit` on each row, and adds the file and line to its error.
     pub fn for_each_row(
-        &mut self,
+        &self,
         table: Table,
         mut visit: impl FnMut(Row) -> Result<(), String>,
     ) -> Result<(), TableError> {
-        let text = match (self.files.0.remove(table.file), self.directory) {
-            (Some(text), _) => text,
-            (None, Some(directory)) => fs::read_to_string(directory.join(table.file))
-                .map_err(|error| self.build_error(table, None, error))?,
-            (None, None) => table.built_in.to_owned(),
-        };
-        self.hasher.update(text.as_bytes());
         let convert_error = |error: csv::Error| {
             self.build_error(table, error.position().map(csv::Position::line), &error)
         };
-        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let mut reader = csv::Reader::from_reader(self.files.0[table.file].as_bytes());
         let headers = reader.headers().map_err(convert_error)?.clone();
         let mut cells = StringRecord::new();
         while reader.read_record(&mut cells).map_err(convert_error)? {
@@ -123,7 +124,6 @@ impl<'a> TableSource<'a> {
             })
             .map_err(|reason| self.build_error(table, line, reason))?;
         }
-        self.files.0.insert(table.file.to_owned(), text);
         Ok(())
     }
 

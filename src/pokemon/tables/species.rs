@@ -4,6 +4,7 @@ use std::array;
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::source::{Row, Table, TableError, TableSource};
@@ -51,7 +52,7 @@ struct DexRow {
     dex: u16,
 }
 
-pub(super) fn read_species(source: &mut TableSource) -> Result<SpeciesTable, TableError> {
+pub(super) fn read_species(source: &TableSource) -> Result<SpeciesTable, TableError> {
     let mut names = HashMap::default();
     source.for_each_row(Table::NAMES, |row| {
         let DexRow { dex } = row.parse_record()?;
@@ -226,11 +227,11 @@ impl SpeciesRow<'_> {
 
 /// Converts `iron-hands` or `IRON_HANDS` to `Iron Hands`.
 pub(in crate::pokemon) fn convert_to_title(id: &str) -> String {
-    let words = id.split(['-', '_']).map(|word| {
+    let mut words = id.split(['-', '_']).map(|word| {
         let (initial, rest) = word.split_at_checked(1).unwrap_or_default();
         initial.to_uppercase() + &rest.to_lowercase()
     });
-    words.collect::<Vec<_>>().join(" ")
+    words.join(" ")
 }
 
 fn read_stats(row: Row) -> Result<BaseStats, String> {

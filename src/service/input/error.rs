@@ -40,6 +40,10 @@ pub enum RowError {
     },
     /// A regression predicted a CP, but of no evolution that a plan could pay for.
     UnknownEvolution,
+    /// Every step of a plan depends on the gender, which the row omits.
+    UnknownGender,
+    UnbudgetedPurification,
+    UnbudgetedMega,
     /// The prediction would reveal the few training rows of its group.
     SmallGroup,
     AboveMaxCp {

@@ -6,7 +6,7 @@ use super::identity::SimilarNames;
 use super::ignored::IgnoredInput;
 use crate::dataset::Records;
 use crate::pokemon::{NameError, ObservationError, SpeciesId};
-use crate::problem::message::{List, Quoted, message, truncate_text};
+use crate::problem::message::{List, Message, Quoted, message, truncate_text};
 use crate::problem::{Code, Locale, Problem, Warning, WarningCode, describe_cell_error};
 use crate::service::model::MIN_PUBLIC_GROUP_ROWS;
 impl From<&IgnoredInput> for Warning {
@@ -61,20 +61,16 @@ impl From<&IgnoredInput> for Warning {
 }
 
 /// Explains how to disable `field`, if it is an optional input of the formula.
-fn suggest_disabling(problem: Problem, field: &str) -> Problem {
+fn suggest_disabling(message: Message, field: &str) -> Message {
     use KnownField::{Cp, Height, Species, Weight};
     if let Ok(Species | Cp | Height | Weight) | Err(_) = field.parse() {
-        return problem;
+        return message;
     }
     let hint = message!(
         "If the column means something else, disable it with `?columns={disable}`.",
         disable = format!("{field}:")
     );
-    Problem::new(
-        problem.get_code(),
-        problem.into_message().with_sentence(hint),
-    )
-    .with_field(field)
+    message.with_sentence(hint)
 }
 
 pub struct RowErrorFormatter<'a> {
@@ -103,107 +99,111 @@ impl<'a> RowErrorFormatter<'a> {
         let name_all = |species: &[SpeciesId]| {
             Vec::from_iter(species.iter().map(|&id| locale.name_species(id)))
         };
-        match error {
-            RowError::Read(error) => Problem::from(&**error),
+        let mut suggestions = Vec::new();
+        let (code, field, message): (_, &str, _) = match error {
+            RowError::Read(error) => return Problem::from(&**error),
             RowError::InvalidCell { field, error } => {
-                suggest_disabling(describe_cell_error(field, error), field)
+                let message = describe_cell_error(field, error).into_message();
+                (Code::InvalidValue, field, suggest_disabling(message, field))
             }
-            RowError::InvalidWord {
-                field,
-                value,
-                expected,
-            } => {
+            RowError::InvalidWord { field, value, expected } => {
+                let field = field.as_str();
                 let message = message!(invalid_word: "`{field}` is {value}; it must be {expected}.",
-                    field = field.as_str(), value = Quoted(value), expected = List::with_or(*expected));
-                suggest_disabling(
-                    Problem::new(Code::InvalidValue, message).with_field(field.as_str()),
-                    field.as_str(),
-                )
+                    field, value = Quoted(value), expected = List::with_or(*expected));
+                (Code::InvalidValue, field, suggest_disabling(message, field))
             }
-            RowError::MissingField(field) => Problem::new(
+            RowError::MissingField(field) => (
                 Code::MissingInput,
+                field,
                 message!("This model requires `{field}`.", field),
-            )
-            .with_field(field),
-            RowError::EarlierScan => {
-                let message = message!(earlier_scan: "This row is an earlier scan of a Pokémon that the export lists \
-                    again: Calcy IV marks it in `Ancestor?`.");
-                Problem::new(Code::InvalidValue, message).with_field(KnownField::Ancestor.as_str())
-            }
-            RowError::NoLeague => {
-                let message =
-                    message!(no_league: "`best_rank` requires a league, as in `?leagues=great`.");
-                Problem::new(Code::InvalidValue, message).with_field(KnownField::EvolvesTo.as_str())
-            }
-            RowError::Name(name) => self.describe_name(name),
+            ),
+            RowError::EarlierScan => (
+                Code::InvalidValue,
+                "ancestor",
+                message!(earlier_scan: "This row is an earlier scan of a Pokémon that the export lists \
+                    again: Calcy IV marks it in `Ancestor?`."),
+            ),
+            RowError::NoLeague => (
+                Code::InvalidValue,
+                "evolves_to",
+                message!(no_league: "`best_rank` requires a league, as in `?leagues=great`."),
+            ),
+            RowError::Name(name) => return self.describe_name(name),
             RowError::Observation(error @ ObservationError::OutOfRange { field, .. }) => {
-                suggest_disabling(error.clone().into(), field)
+                let message = Problem::from(error.clone()).into_message();
+                (Code::InvalidValue, field, suggest_disabling(message, field))
             }
-            RowError::Observation(error) => error.clone().into(),
-            RowError::Prediction(error) => locale.describe_prediction_error(error),
-            RowError::SpeciesNotInModel {
-                species,
-                trained_species,
-            } => {
-                let message = message!(species: "This model was not trained on {name}, only on {trained}. \
+            RowError::Observation(error) => return error.clone().into(),
+            RowError::Prediction(error) => return locale.describe_prediction_error(error),
+            RowError::SpeciesNotInModel { species, trained_species } => (
+                Code::NotInModel,
+                "species",
+                message!(species: "This model was not trained on {name}, only on {trained}. \
                     Use `?model=game` for other species.",
-                    name = locale.name_species(*species), trained = List::with_and(name_all(trained_species)));
-                Problem::new(
-                    Code::NotInModel,
-                    message.with_param("species", &locale.game[*species].id),
-                )
-                .with_field(KnownField::Species.as_str())
-            }
-            RowError::GroupNotInModel { group_by } => {
-                let message = message!(group: "No training row of this model had this {fields}. Check the spelling.",
-                    fields = List::with_and(group_by.iter().map(|name| Quoted(name))));
-                group_by
-                    .last()
-                    .into_iter()
-                    .fold(Problem::new(Code::NotInModel, message), Problem::with_field)
-            }
-            RowError::BranchNotInModel {
-                is_requested,
-                trained_branches,
-            } => {
+                    name = locale.name_species(*species), trained = List::with_and(name_all(trained_species)))
+                .with_param("species", &locale.game[*species].id),
+            ),
+            RowError::GroupNotInModel { group_by } => (
+                Code::NotInModel,
+                group_by.last().map_or("group_by", String::as_str),
+                message!(group: "No training row of this model had this {fields}. Check the spelling.",
+                    fields = List::with_and(group_by.iter().map(|name| Quoted(name)))),
+            ),
+            RowError::BranchNotInModel { is_requested, trained_branches } => {
                 let remedy = match (is_requested, trained_branches.is_empty()) {
                     (true, true) => message!("Omit `evolves_to`, or use `?model=game`."),
                     (true, false) => message!(
                         "Request {branches}, or use `?model=game`.",
                         branches = List::with_or(name_all(trained_branches))
                     ),
-                    (false, _) => {
-                        message!("Set `evolves_to` as in its training rows, or use `?model=game`.")
-                    }
+                    (false, _) => message!("Set `evolves_to` as in its training rows, or use `?model=game`."),
                 };
+                suggestions = locale.list_suggestions(trained_branches.iter().copied());
                 let message = message!(branch: "This model was not trained on that evolution of this species.");
-                Problem::new(Code::NotInModel, message.with_sentence(remedy))
-                    .with_field(KnownField::EvolvesTo.as_str())
-                    .with_suggestions(locale.list_suggestions(trained_branches.iter().copied()))
+                (Code::NotInModel, "evolves_to", message.with_sentence(remedy))
             }
             RowError::SmallGroup => {
                 let message = message!(small_group: "This model has fewer than {min} distinct rows for this request, or no \
                     more than it has weights, so the prediction would reveal them. Send the token, or use `?model=game`.", min = MIN_PUBLIC_GROUP_ROWS);
-                Problem::new(Code::Unauthorized, message)
+                return Problem::new(Code::Unauthorized, message);
             }
-            RowError::AboveMaxCp { species, max_cp } => {
-                let message = message!(above_max_cp: "The CP of {name} is at most {max}.", name = locale.name_species(*species), max = max_cp);
-                Problem::new(
-                    Code::ImpossibleClues,
-                    message.with_param("species", &locale.game[*species].id),
-                )
-                .with_field(KnownField::Cp.as_str())
-            }
-            RowError::UnknownEvolution => {
-                let message = message!(unknown_evolution: "This model does not know which evolution the row takes, \
-                    so its cost is unknown. Use `?model=game`.");
-                Problem::new(Code::NotInModel, message).with_field(KnownField::Species.as_str())
-            }
-            RowError::Overflow { input } => {
-                let message = message!(overflow: "`{field}` is so far outside the training range that the prediction overflows.", field = input);
-                Problem::new(Code::InvalidValue, message).with_field(input)
-            }
-        }
+            RowError::AboveMaxCp { species, max_cp } => (
+                Code::ImpossibleClues,
+                "cp",
+                message!(above_max_cp: "The CP of {name} is at most {max}.", name = locale.name_species(*species), max = max_cp)
+                    .with_param("species", &locale.game[*species].id),
+            ),
+            RowError::UnknownEvolution => (
+                Code::NotInModel,
+                "species",
+                message!(unknown_evolution: "This model does not know which evolution the row takes, \
+                    so its cost is unknown. Use `?model=game`."),
+            ),
+            RowError::UnknownGender => (
+                Code::MissingInput,
+                "gender",
+                message!(unknown_gender: "The evolution of this Pokémon depends on its gender. Set `gender`."),
+            ),
+            RowError::UnbudgetedPurification => (
+                Code::InvalidValue,
+                "purify",
+                message!(plan_purify: "A plan does not budget purification. Remove `purify`, and \
+                    `Purified` from `evolves_to`, or send the values of the purified Pokémon."),
+            ),
+            RowError::UnbudgetedMega => (
+                Code::InvalidValue,
+                "evolves_to",
+                message!(plan_mega: "A plan does not budget Mega Energy. Set `evolves_to` to the base form."),
+            ),
+            RowError::Overflow { input } => (
+                Code::InvalidValue,
+                input,
+                message!(overflow: "`{field}` is so far outside the training range that the prediction overflows.", field = input),
+            ),
+        };
+        Problem::new(code, message)
+            .with_field(field)
+            .with_suggestions(suggestions)
     }
 
     /// Words the error of the row at `index`, with its line number if `records` has lines.

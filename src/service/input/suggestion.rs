@@ -1,6 +1,5 @@
 //! Recognizes the columns of the species and of both CPs by their values.
 
-use std::fmt::{self, Debug, Formatter};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -17,13 +16,8 @@ const MULTIPLIER_RANGE: RangeInclusive<f64> = 1.0..=15.0;
 /// With more numeric columns, some pair would fit by chance.
 const MAX_CP_CANDIDATES: usize = 20;
 
+#[derive(Debug)]
 pub(super) struct GameRules(pub Arc<Game>);
-
-impl Debug for GameRules {
-    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        formatter.write_str("GameRules")
-    }
-}
 
 impl ValueRules for GameRules {
     fn identify_value(&self, text: &str) -> Option<usize> {

@@ -11,17 +11,6 @@ use crate::pokemon::{Choice, Gender, Observation, list_choices};
 use crate::service::input::{Identity, KnownField, RowError, read_observation, resolve_identity};
 use crate::service::predict::{Batch, PredictRequest, Prediction, Source};
 
-/// The reason why a row has no step.
-pub enum PlanRowError {
-    Prediction(RowError),
-    /// Every step depends on the gender, which the row omits.
-    UnknownGender,
-    /// Purification is not budgeted.
-    Purification,
-    /// Mega Energy is not budgeted.
-    Mega,
-}
-
 pub(super) fn resolve_row_identity(request: &PredictRequest, row: usize) -> Option<Identity<'_>> {
     resolve_identity(request.get_row(row)?, &request.model.context.game).ok()
 }
@@ -42,7 +31,7 @@ impl<'a> CandidateBuilder<'a, '_> {
         &self,
         row: usize,
         prediction: Prediction<'a>,
-    ) -> Result<Vec<Step<'a>>, PlanRowError> {
+    ) -> Result<Vec<Step<'a>>, RowError> {
         let is_fallback = prediction.summary.source == Source::Fallback;
         let mut steps = self.build_steps(row, prediction)?;
         // `game` predicts only the choices that the default model lacks.
@@ -62,20 +51,20 @@ impl<'a> CandidateBuilder<'a, '_> {
         &self,
         row: usize,
         prediction: Prediction<'a>,
-    ) -> Result<Vec<Step<'a>>, PlanRowError> {
+    ) -> Result<Vec<Step<'a>>, RowError> {
         let (summary, evolutions) = (prediction.summary, &prediction.evolutions);
         let species = (summary.species.filter(|_| !evolutions.is_empty()))
-            .ok_or(PlanRowError::Prediction(RowError::UnknownEvolution))?;
-        let cp = (summary.cp).ok_or_else(|| PlanRowError::Prediction(KnownField::Cp.into()))?;
+            .ok_or(RowError::UnknownEvolution)?;
+        let cp = summary.cp.ok_or(KnownField::Cp)?;
         // `prediction.purification` is absent for a species whose cost the tables lack.
         if prediction.discounts.purified
             && read_row_observation(self.request, row).is_some_and(|it| it.shadow)
         {
-            return Err(PlanRowError::Purification);
+            return Err(RowError::UnbudgetedPurification);
         }
         let game = &self.request.model.context.game;
         if summary.evolves_to.is_some_and(|to| game[to].mega.is_some()) {
-            return Err(PlanRowError::Mega);
+            return Err(RowError::UnbudgetedMega);
         }
         let is_league_goal = self.options.goal.get_league().is_some();
         let find_league_entry = |index: usize| {
@@ -84,7 +73,7 @@ impl<'a> CandidateBuilder<'a, '_> {
         };
         let is_allowed = |index: usize| {
             let mut requirements = evolutions[index].evolution.requirements.iter();
-            !requirements.any(|it| self.options.avoided_requirements.contains(&it.get_kind()))
+            !requirements.any(|it| self.options.avoided_requirements.contains(&it.kind))
                 && (!is_league_goal || find_league_entry(index).is_some())
         };
         let warnings = Rc::<[_]>::from(prediction.warnings);
@@ -108,6 +97,8 @@ impl<'a> CandidateBuilder<'a, '_> {
                 predicted_cp: choice.aggregate_ranges(|index| evolutions[index].cp),
                 league,
                 warnings: warnings.clone(),
+                observation: None,
+                duplicate_row: None,
             })
         };
         let target =
@@ -123,7 +114,7 @@ impl<'a> CandidateBuilder<'a, '_> {
             && resolve_row_identity(self.request, row).is_some_and(|it| it.is_form_unknown)
             && (0..evolutions.len()).any(is_allowed)
         {
-            return Err(PlanRowError::Prediction(KnownField::Form.into()));
+            return Err(KnownField::Form.into());
         }
         let genders = [Gender::Male, Gender::Female].map(Some);
         let requires_gender = |index: usize| {
@@ -138,7 +129,7 @@ impl<'a> CandidateBuilder<'a, '_> {
                 genders.iter().all(is_possible)
             });
             if steps.is_empty() {
-                return Err(PlanRowError::UnknownGender);
+                return Err(RowError::UnknownGender);
             }
         }
         steps.sort_by_key(|step| {

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::family::Family;
+use super::Plan;
 use super::knapsack::{Item, select_items};
 use super::league::select_league_steps;
 use super::step::Step;
@@ -50,26 +50,21 @@ impl Goal {
     }
 }
 
-/// Returns the steps of each family: at most one for each row, in an order that can be paid for.
-pub(super) fn select_steps<'s, 'a>(
-    goal: Goal,
-    families: &'s [Family<'a>],
-    stardust: Option<u32>,
-) -> Vec<Vec<&'s Step<'a>>> {
-    let select: fn(&'s [Step<'a>], i64) -> Vec<&'s Step<'a>> = match goal {
-        Goal::Strongest => select_strongest,
-        Goal::CpGain => |steps, stock| maximize_value(steps, stock, |step| step.compute_gain()),
-        Goal::Count => |steps, stock| {
-            maximize_value(steps, stock, |step| {
+/// Adds steps from each family's `candidates`: at most one for each row, in an order that can be
+/// paid for.
+pub(super) fn select_steps<'a>(plan: &mut Plan<'a>, candidates: &[Vec<Step<'a>>]) {
+    for (family, steps) in plan.families.iter_mut().zip(candidates) {
+        let stock = family.remaining_stock;
+        let mut selected = match plan.goal {
+            Goal::Strongest => select_strongest(steps, stock),
+            Goal::CpGain => maximize_value(steps, stock, |step| step.compute_gain()),
+            Goal::Count => maximize_value(steps, stock, |step| {
                 step.cost.stage_count * STAGE_VALUE - step.cost.get_price()
-            })
-        },
-        Goal::Little | Goal::Great | Goal::Ultra | Goal::Master => {
-            return select_league_steps(families, stardust);
-        }
-    };
-    let select_in_family = |family: &'s Family<'a>| {
-        let mut selected = select(&family.candidates, family.stock.into());
+            }),
+            Goal::Little | Goal::Great | Goal::Ultra | Goal::Master => {
+                return select_league_steps(plan, candidates);
+            }
+        };
         selected.sort_unstable_by_key(|step| {
             (
                 !step.cost.is_free(),
@@ -77,9 +72,8 @@ pub(super) fn select_steps<'s, 'a>(
                 get_strength_order(step),
             )
         });
-        selected
-    };
-    families.iter().map(select_in_family).collect()
+        selected.into_iter().for_each(|step| family.add_step(step));
+    }
 }
 
 /// Orders by descending CP, and then by cost.
@@ -100,11 +94,9 @@ fn select_strongest<'s, 'a>(steps: &'s [Step<'a>], mut stock: i64) -> Vec<&'s St
         let is_selected = cost.net + last_refund <= stock && selected_rows.insert(row);
         if is_selected {
             stock -= cost.net;
-            late_refund = if cost.is_free() {
-                late_refund
-            } else {
-                last_refund
-            };
+            if !cost.is_free() {
+                late_refund = last_refund;
+            }
         }
         is_selected
     });

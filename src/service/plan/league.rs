@@ -4,21 +4,21 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
-use super::family::Family;
+use super::Plan;
 use super::step::Step;
 
-/// Returns the steps of each family, best rank first: at most one for each row, and one for each
-/// resulting species.
-pub(super) fn select_league_steps<'s, 'a>(
-    families: &'s [Family<'a>],
-    mut stardust: Option<u32>,
-) -> Vec<Vec<&'s Step<'a>>> {
-    let mut candidates = Vec::new();
-    for (index, family) in families.iter().enumerate() {
-        let steps = family.candidates.iter();
-        candidates.extend(steps.filter_map(|step| Some((index, step, step.league.as_deref()?))));
+/// Adds the affordable `candidates` of each family, best rank first: at most one for each row, and
+/// one for each resulting species.
+pub(super) fn select_league_steps<'a>(plan: &mut Plan<'a>, candidates: &[Vec<Step<'a>>]) {
+    let mut ranked = Vec::new();
+    for (index, steps) in candidates.iter().enumerate() {
+        ranked.extend(
+            steps
+                .iter()
+                .filter_map(|step| Some((index, step, step.league.as_deref()?))),
+        );
     }
-    candidates.sort_by_cached_key(|(_, step, entry)| {
+    ranked.sort_by_cached_key(|(_, step, entry)| {
         (
             entry.rank.estimate,
             entry.cost.stardust.estimate,
@@ -26,23 +26,22 @@ pub(super) fn select_league_steps<'s, 'a>(
             Reverse(entry.cp.estimate),
         )
     });
-    let mut stocks = Vec::from_iter(families.iter().map(|it| (i64::from(it.stock), it.xl_stock)));
-    let mut selected = vec![Vec::new(); families.len()];
     let (mut rows, mut species) = (HashSet::default(), HashSet::default());
-    for (index, step, entry) in candidates {
-        let ((stock, xl_stock), cost) = (&mut stocks[index], step.compute_total_cost());
-        if cost.required <= *stock
-            && entry.cost.xl_candy.high <= *xl_stock
-            && stardust.is_none_or(|stardust| entry.cost.stardust.high <= stardust)
+    for (index, step, entry) in ranked {
+        let family = &mut plan.families[index];
+        let (xl_candy, stardust) = (entry.cost.xl_candy.high, entry.cost.stardust.high);
+        if step.compute_total_cost().required <= family.remaining_stock
+            && xl_candy <= family.remaining_xl_stock
+            && plan
+                .remaining_stardust
+                .is_none_or(|stock| stardust <= stock)
             && !rows.contains(&step.row)
             && species.insert(step.branches[0].to)
         {
             rows.insert(step.row);
-            *stock -= cost.net;
-            *xl_stock -= entry.cost.xl_candy.high;
-            stardust = stardust.map(|stardust| stardust - entry.cost.stardust.high);
-            selected[index].push(step);
+            family.add_step(step);
+            family.remaining_xl_stock -= xl_candy;
+            plan.remaining_stardust = plan.remaining_stardust.map(|stock| stock - stardust);
         }
     }
-    selected
 }

@@ -11,13 +11,13 @@ mod step;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
-pub use self::candidate::PlanRowError;
 use self::candidate::{CandidateBuilder, resolve_row_identity};
-use self::family::Family;
-pub use self::family::{FamilyPlan, PlannedStep};
+pub use self::family::FamilyPlan;
 pub use self::goal::Goal;
 use self::goal::select_steps;
 pub use self::options::{PlanOptions, resolve_stocks};
+pub use self::step::Step;
+use super::input::RowError;
 use super::predict::{Batch, Detail, OutcomeCounter, PredictRequest, check_cancelled};
 use crate::problem::{Locale, Problem};
 
@@ -28,7 +28,7 @@ pub struct Plan<'a> {
     /// `None` if there is no limit.
     pub remaining_stardust: Option<u32>,
     /// Each with its 0-based row index.
-    pub errors: Vec<(usize, PlanRowError)>,
+    pub errors: Vec<(usize, RowError)>,
 }
 
 /// A rejected row affects no other. A league goal requires that `request` asks for that league.
@@ -59,29 +59,24 @@ pub fn plan_evolutions<'a>(
         if family.is_some_and(|family| !options.includes_family(family)) {
             continue;
         }
-        let result = (prediction.map_err(PlanRowError::Prediction))
-            .and_then(|prediction| builder.list_candidates(row, prediction));
+        let result = prediction.and_then(|prediction| builder.list_candidates(row, prediction));
         counter.count_row(summary.filter(|_| result.is_ok()).map(|it| it.source));
         match (result, family) {
             (Ok(steps), Some(family)) => candidates.entry(family).or_default().extend(steps),
             (result, _) => errors.extend(result.err().map(|error| (row, error))),
         }
     }
-    let families = Vec::from_iter(candidates.into_iter().map(|(id, candidates)| Family {
-        id,
-        stock: options.stocks.get(&id).copied().unwrap_or(0),
-        xl_stock: options.xl_stocks.get(&id).copied().unwrap_or(0),
-        candidates,
-    }));
-    let selected = select_steps(options.goal, &families, options.stardust);
-    let entries = selected.iter().flatten().flat_map(|step| &step.league);
-    Ok(Plan {
+    let families = candidates.keys().map(|&id| FamilyPlan::new(id, options));
+    let mut plan = Plan {
         goal: options.goal,
-        remaining_stardust: (options.stardust)
-            .map(|stardust| entries.fold(stardust, |stock, it| stock - it.cost.stardust.high)),
-        families: (families.iter().zip(&selected))
-            .map(|(family, steps)| family.build_plan(steps, options.goal, request))
-            .collect(),
+        families: families.collect(),
+        remaining_stardust: options.stardust,
         errors,
-    })
+    };
+    let candidates = Vec::from_iter(candidates.into_values());
+    select_steps(&mut plan, &candidates);
+    for (family, candidates) in plan.families.iter_mut().zip(&candidates) {
+        family.finish(candidates, options.goal, request);
+    }
+    Ok(plan)
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::pokemon::{CandyDiscounts, CpRange, Evolution, LeagueEntry, SpeciesId};
+use crate::pokemon::{CandyDiscounts, CpRange, Evolution, LeagueEntry, Observation, SpeciesId};
 use crate::service::predict::{PredictionWarning, Source};
 
 /// Each stage of an evolution returns this much candy after it is paid for.
@@ -26,6 +26,10 @@ pub struct Step<'a> {
     pub league: Option<Box<LeagueEntry>>,
     /// Those of the row's prediction.
     pub warnings: Rc<[PredictionWarning<'a>]>,
+    /// Set in a finished plan, unless a regression predicted a row that has an invalid optional input.
+    pub observation: Option<Observation>,
+    /// The 0-based row of an earlier step that may be the same Pokémon.
+    pub duplicate_row: Option<usize>,
 }
 
 impl Step<'_> {

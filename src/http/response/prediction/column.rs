@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::projection::{IntegerRange, LeagueView, Matches, NumberRange, PurificationView};
+use super::projection::{LeagueView, Matches, NumberRange};
 use super::view::{BranchView, PredictionView};
 use crate::http::response::number::Number;
-use crate::pokemon::League;
+use crate::pokemon::{League, Purification, ValueRange};
 use crate::problem::message::{List, Quoted, message};
 use crate::problem::{Code, Problem, Warning};
 use crate::service::predict::{Detail, PredictOptions};
@@ -22,7 +22,7 @@ pub enum ColumnValue<'a> {
     Float(Option<f64>),
     Flag(Option<bool>),
     Matches(Option<&'a Matches>),
-    Purification(Option<PurificationView>),
+    Purification(Option<Purification>),
     Evolutions(&'a [BranchView<'a>]),
     Warnings(&'a [Warning]),
 }
@@ -217,8 +217,8 @@ fn find_best<'a>(
         .min_by_key(|(_, entry)| entry.sort_key)
 }
 
-impl From<IntegerRange> for [Number; 3] {
-    fn from(range: IntegerRange) -> Self {
+impl From<ValueRange> for [Number; 3] {
+    fn from(range: ValueRange) -> Self {
         [range.estimate, range.low, range.high].map(|value| Number(value.into()))
     }
 }

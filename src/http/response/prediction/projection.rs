@@ -6,33 +6,6 @@ use utoipa::ToSchema;
 use crate::http::response::number::Number;
 use crate::pokemon::{League, LeagueEntry, MatchSummary, PowerUp, ValueRange};
 
-/// A value over all levels and IVs that match the request. All three are equal if those are known.
-#[derive(Clone, Copy, Serialize, ToSchema)]
-pub struct IntegerRange {
-    /// The prior-weighted median.
-    pub estimate: u32,
-    /// The minimum.
-    pub low: u32,
-    /// The maximum.
-    pub high: u32,
-}
-
-impl From<ValueRange> for IntegerRange {
-    fn from(
-        ValueRange {
-            estimate,
-            low,
-            high,
-        }: ValueRange,
-    ) -> Self {
-        Self {
-            estimate,
-            low,
-            high,
-        }
-    }
-}
-
 /// A level or a percentage over all levels and IVs that match the request.
 #[derive(Clone, Copy, Serialize, ToSchema)]
 pub struct NumberRange {
@@ -69,15 +42,15 @@ pub struct Matches {
     /// The number of combinations of level and IVs.
     pub count: u32,
     pub level: NumberRange,
-    pub attack_iv: IntegerRange,
-    pub defense_iv: IntegerRange,
-    pub stamina_iv: IntegerRange,
+    pub attack_iv: ValueRange,
+    pub defense_iv: ValueRange,
+    pub stamina_iv: ValueRange,
     pub iv_percent: NumberRange,
 }
 
 impl From<&MatchSummary> for Matches {
     fn from(matches: &MatchSummary) -> Self {
-        let [attack_iv, defense_iv, stamina_iv] = matches.ivs.map(Into::into);
+        let [attack_iv, defense_iv, stamina_iv] = matches.ivs;
         Self {
             count: matches.count as u32,
             level: matches.level.into(),
@@ -97,32 +70,22 @@ pub struct PowerUpView {
     /// `target_level`, or 40 if it is higher and the model is of July 2016.
     #[schema(value_type = f64, example = 40)]
     pub level: Number,
-    pub cp: IntegerRange,
-    pub stardust: IntegerRange,
-    pub candy: IntegerRange,
-    pub xl_candy: IntegerRange,
+    pub cp: ValueRange,
+    pub stardust: ValueRange,
+    pub candy: ValueRange,
+    pub xl_candy: ValueRange,
 }
 
 impl From<PowerUp> for PowerUpView {
     fn from(PowerUp { level, cp, cost }: PowerUp) -> Self {
         Self {
             level: Number(level.to_f64()),
-            cp: cp.into(),
-            stardust: cost.stardust.into(),
-            candy: cost.candy.into(),
-            xl_candy: cost.xl_candy.into(),
+            cp,
+            stardust: cost.stardust,
+            candy: cost.candy,
+            xl_candy: cost.xl_candy,
         }
     }
-}
-
-/// The cost of purifying, which no other cost includes.
-#[derive(Clone, Copy, Serialize, ToSchema)]
-#[schema(as = Purification)]
-pub struct PurificationView {
-    /// The stardust needed.
-    pub stardust: u32,
-    /// The candy needed.
-    pub candy: u32,
 }
 
 /// An entry for each requested league.
@@ -174,17 +137,17 @@ pub struct LeagueView {
     #[schema(required)]
     pub level: Option<NumberRange>,
     #[schema(required)]
-    pub cp: Option<IntegerRange>,
+    pub cp: Option<ValueRange>,
     #[schema(required)]
-    pub rank: Option<IntegerRange>,
+    pub rank: Option<ValueRange>,
     #[schema(required)]
     pub stat_product_percent: Option<NumberRange>,
     #[schema(required)]
-    pub stardust: Option<IntegerRange>,
+    pub stardust: Option<ValueRange>,
     #[schema(required)]
-    pub candy: Option<IntegerRange>,
+    pub candy: Option<ValueRange>,
     #[schema(required)]
-    pub xl_candy: Option<IntegerRange>,
+    pub xl_candy: Option<ValueRange>,
     #[serde(skip)]
     pub sort_key: u32,
 }
@@ -197,12 +160,12 @@ impl LeagueView {
             reaches_cap: entry.map_or(league.get_cap().is_none(), |it| it.reaches_cap),
             sort_key: LeagueEntry::get_sort_key(entry),
             level: entry.map(|it| it.level.into()),
-            cp: entry.map(|it| it.cp.into()),
-            rank: entry.map(|it| it.rank.into()),
+            cp: entry.map(|it| it.cp),
+            rank: entry.map(|it| it.rank),
             stat_product_percent: entry.map(|it| it.stat_product_percent.into()),
-            stardust: entry.map(|it| it.cost.stardust.into()),
-            candy: entry.map(|it| it.cost.candy.into()),
-            xl_candy: entry.map(|it| it.cost.xl_candy.into()),
+            stardust: entry.map(|it| it.cost.stardust),
+            candy: entry.map(|it| it.cost.candy),
+            xl_candy: entry.map(|it| it.cost.xl_candy),
         }
     }
 }

@@ -6,12 +6,12 @@ use utoipa::ToSchema;
 
 use super::column::ResponseColumn;
 use super::echo::RowInput;
-use super::projection::{IntegerRange, Leagues, Matches, PowerUpView, PurificationView};
+use super::projection::{Leagues, Matches, PowerUpView};
 use super::warning::describe_warning;
 use super::writer::PredictionWriter;
 use crate::http::response::number::Number;
 use crate::http::response::species::EvolutionConditions;
-use crate::pokemon::EvolutionPrediction;
+use crate::pokemon::{EvolutionPrediction, Purification, ValueRange};
 use crate::problem::{Locale, Problem, Warning};
 use crate::service::model::Predictor;
 use crate::service::predict::{Prediction, Source};
@@ -108,7 +108,7 @@ pub struct PredictionView<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<Matches>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub purification: Option<PurificationView>,
+    pub purification: Option<Purification>,
     /// Every branch and later stage that the model can predict.
     pub evolutions: Vec<BranchView<'a>>,
     /// Conditions that make this prediction less reliable.
@@ -140,10 +140,7 @@ impl<'a> PredictionView<'a> {
             candy: summary.candy.map(Number),
             cp_per_candy: summary.compute_cp_per_candy(),
             matches: prediction.matches.as_deref().map(Matches::from),
-            purification: prediction.purification.map(|it| PurificationView {
-                stardust: it.stardust,
-                candy: it.candy,
-            }),
+            purification: prediction.purification,
             evolutions: (0..prediction.evolutions.len())
                 .map(|index| BranchView::new(prediction, index, locale))
                 .collect(),
@@ -189,7 +186,7 @@ pub struct BranchView<'a> {
     #[schema(inline)]
     conditions: EvolutionConditions<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub hp: Option<IntegerRange>,
+    pub hp: Option<ValueRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power_up: Option<PowerUpView>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -219,7 +216,7 @@ impl<'a> BranchView<'a> {
             cp_per_candy: (prediction.summary).compute_gain_per_candy(cp.estimate, candy.into()),
             mega_energy: evolution.mega_energy,
             conditions: EvolutionConditions::new(evolution),
-            hp: projection.and_then(|it| Some(it.hp?.into())),
+            hp: projection.and_then(|it| it.hp),
             power_up: projection.and_then(|it| Some(it.power_up?.into())),
             leagues: (projection.filter(|it| !it.leagues.is_empty()))
                 .map(|it| Box::new(Leagues::new(&it.leagues))),
