@@ -20,6 +20,7 @@ from .sections import (
     descents,
     inference,
     lookups,
+    observations,
     players,
     serving,
     stored,
@@ -39,6 +40,7 @@ SECTIONS = {
     "lookups": lookups,
     "stored": stored,
     "tables": tables,
+    "observations": observations,
     "contention": contention,
     "descents": descents,
 }

@@ -1,10 +1,12 @@
 -- A wrk script that posts the lines of a file in rotation, and prints a summary as one line of JSON.
--- Arguments: the file, and each connection's delay before a request, in milliseconds.
+-- Arguments: the file, each connection's delay before a request in milliseconds, and the token.
 local requests, index = {}, 0
 
 function init(args)
+  local headers = { ["Content-Type"] = "application/json" }
+  headers["Authorization"] = args[3] and "Bearer " .. args[3]
   for body in io.lines(args[1]) do
-    requests[#requests + 1] = wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body)
+    requests[#requests + 1] = wrk.format("POST", nil, headers, body)
   end
   local delay_ms = tonumber(args[2])
   if delay_ms > 0 then

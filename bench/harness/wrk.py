@@ -38,6 +38,7 @@ class LoadGenerator:
     cores: list[int]
     connection_count: int
     delay_ms: int = 0
+    token: str | None = None
 
     def run_load(self, server: Server, path: str, seconds: int) -> LoadResult:
         """Raises `CheckError` unless every request succeeds."""
@@ -45,6 +46,7 @@ class LoadGenerator:
         command += [f"-d{seconds}s", "--timeout=30s", f"--script={SCRIPT}"]
         command += [f"http://127.0.0.1:{server.connection.port}{path}"]
         command += ["--", str(self.bodies_path), str(self.delay_ms)]
+        command += [self.token] if self.token else []
         cpu_start = server.read_cpu_seconds()
         summary = json.loads(subprocess.check_output(command).splitlines()[-1])
         result = LoadResult(**summary, cpu_seconds=server.read_cpu_seconds() - cpu_start)

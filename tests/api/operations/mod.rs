@@ -21,3 +21,4 @@ mod support;
 mod tables;
 mod upgrades;
 mod work;
+mod year;

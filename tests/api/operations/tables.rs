@@ -15,7 +15,7 @@ use super::support::{fetch_multiplier, query_sqlite, train_multiplier};
 use crate::harness::*;
 
 const PIDGEOT_ATTACK: u64 = 166;
-const EDITED_ATTACK: u64 = 200;
+pub const EDITED_ATTACK: u64 = 200;
 
 fn read_data_table(name: &str) -> Vec<std::collections::HashMap<String, String>> {
     let path = format!("{}/data/{name}.csv", env!("CARGO_MANIFEST_DIR"));
@@ -24,7 +24,7 @@ fn read_data_table(name: &str) -> Vec<std::collections::HashMap<String, String>>
 }
 
 /// Returns a game master with the default forms of `data/`, and the evolutions of Pidgey.
-fn build_game_master(pidgeot_attack: u64) -> Vec<u8> {
+pub fn build_game_master(pidgeot_attack: u64) -> Vec<u8> {
     let species = read_data_table("species");
     let default_forms = species.iter().filter(|row| row["form"].is_empty());
     let mut templates: Vec<_> = default_forms
@@ -95,7 +95,7 @@ fn compress_gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn put_tables(app: &TestApp, query: &str, body: impl Into<Vec<u8>>) -> TestResponse {
+pub fn put_tables(app: &TestApp, query: &str, body: impl Into<Vec<u8>>) -> TestResponse {
     let request = app.build_authorized_request(Method::PUT, &format!("/tables?{query}"));
     request.body(body.into()).send_request()
 }

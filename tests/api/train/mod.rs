@@ -12,7 +12,7 @@ mod rebalances;
 mod reporters;
 mod requests;
 mod selection;
-mod simulator;
+pub mod simulator;
 mod sparse_data;
 mod specs;
 mod statistics;

@@ -58,6 +58,12 @@ impl Simulator {
         (0..row_count).map(simulate_row).collect()
     }
 
+    /// Rebalances a species.
+    pub fn set_attack(&mut self, id: &str, attack: u64) {
+        let species = self.species.iter_mut().find(|row| row["id"] == id);
+        species.unwrap()["attack"] = attack.to_string().into();
+    }
+
     /// Returns a factor of 10% to 30% in either direction.
     pub fn sample_factor(&mut self) -> f64 {
         1.0 + self.rng.random_range(0.1..0.3) * [-1.0, 1.0][self.rng.random_range(0..2)]
