@@ -77,7 +77,7 @@ fn follows_rebalance_from_reports_to_game_master() {
 
     let train =
         |query| app.train_model(&format!("data=observations&activate=if_better&{query}"), "");
-    assert_eq!(train("preset=linear")["activated"], false);
+    assert_eq!(train("preset=linear&lambda=1e9")["activated"], false);
     assert_eq!(fetch_default_id(&app), "game");
     let corrected = train("");
     assert_eq!(corrected["activated"], true);
