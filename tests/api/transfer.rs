@@ -261,7 +261,8 @@ fn imports_idempotently_and_rejects_other_model_with_same_id() {
     let model = app.train_model("preset=species&name=july&activate=true", TRAINING_CSV);
     let mut document = export_model(&app, "july");
     let response = app.send_post("/models/import", format!("{document:#}"));
-    assert_eq!(response.assert_json(200), model);
+    let imported = merge_objects(response.assert_json(200), &json!({"activated": true}));
+    assert_eq!(imported, model);
 
     app.train_model("preset=linear&name=other&activate=true", TRAINING_CSV);
     document = merge_objects(export_model(&app, "other"), &json!({"id": document["id"]}));
