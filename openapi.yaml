@@ -900,7 +900,7 @@ paths:
             - cp: 388
               cp_new: 682
               id: a-1
-              reporter: ash
+              reporter: player-7
               species: Pidgey
           text/csv:
             schema:

@@ -55,7 +55,7 @@ enum Command {
     },
     /// Exit with 0 if the service responds at its address
     Healthcheck,
-    /// Copy all models, the default and uploaded tables, as one snapshot, to an empty database
+    /// Copy the models, uploaded tables and observations, as one snapshot, to an empty database
     Copy {
         /// The destination: sqlite://FILE, which makes a backup, or postgres://HOST/DATABASE
         // Not parsed by clap, whose error would print the password.

@@ -38,7 +38,9 @@ pub struct Token {
 pub enum InvalidToken {
     #[error("a token must be text of {MIN_LENGTH} or more ASCII characters, without spaces")]
     Secret,
-    #[error("a token's name must be 1 to {MAX_NAME_LENGTH} letters, digits or `-_.@`")]
+    #[error(
+        "a token's name must be 1 to {MAX_NAME_LENGTH} letters, digits or `-_.@`, and not a scope"
+    )]
     Name,
     #[error("scopes must be `observe`, `train` or `admin`, separated by commas without spaces")]
     Scopes,
@@ -50,6 +52,9 @@ impl Token {
         let is_allowed = |it: char| it.is_alphanumeric() || "-_.@".contains(it);
         if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) || !name.chars().all(is_allowed) {
             return Err(InvalidToken::Name);
+        }
+        if scopes.is_empty() && name.parse().is_ok_and(|it: Scope| it != Scope::Admin) {
+            return Err(InvalidToken::ScopeAsName);
         }
         let name = name.to_owned();
         Ok(Self {

@@ -12,6 +12,7 @@ use tokio::sync::RwLock;
 
 use super::Settings;
 use super::token::{Scope, Secret, Token};
+use crate::dataset::decode_text;
 
 const MAX_SNAPSHOT_AGE: Duration = Duration::from_secs(1);
 const MAX_READ_RETRIES: usize = 25;
@@ -127,7 +128,7 @@ fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
 /// Skips each invalid line with a warning.
 fn parse_tokens(bytes: &[u8]) -> Vec<Arc<Token>> {
     let mut tokens = Vec::new();
-    for (number, line) in (1..).zip(String::from_utf8_lossy(bytes).lines()) {
+    for (number, line) in (1..).zip(decode_text(bytes, None).lines()) {
         match Token::parse_line(line, number) {
             Ok(token) => tokens.extend(token.map(Arc::new)),
             Err(error) => tracing::warn!("skipping line {number} of the token file: {error}"),
@@ -178,7 +179,7 @@ fn edit_lines(
     let directory = fs::File::open(path.parent().unwrap_or(&path))?;
     #[cfg(unix)]
     directory.lock()?;
-    let mut lines = fs::read_to_string(&path)?
+    let mut lines = decode_text(&fs::read(&path)?, None)
         .lines()
         .map(str::to_owned)
         .collect();

@@ -381,3 +381,20 @@ fn refuses_copy_into_database_with_observations() {
         "{output:?}"
     );
 }
+
+#[test]
+fn identifies_rows_and_reporters_after_export() {
+    let app = TestApp::start_default();
+    let row =
+        json!({"id": " -a1 ", "reporter": " -b2 ", "species": "Pidgey", "cp": 388, "cp_new": 682});
+    app.send_post("/observations", row).assert_json(200);
+    let request = app.build_authorized_request(Method::GET, "/observations");
+    let csv = request.header("accept", "text/csv").send_request().text;
+    assert!(csv.contains("'-a1,") && csv.contains("'-b2,"), "{csv}");
+    assert_eq!(
+        app.send_post("/observations", csv).assert_json(200)["duplicates"],
+        1
+    );
+    let deletion = app.send_delete("/observations?reporter=%20-b2%20");
+    assert_eq!(deletion.assert_json(200)["deleted"], 1);
+}

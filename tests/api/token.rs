@@ -238,3 +238,12 @@ fn rejects_invalid_edit_without_changing_file() {
         original
     );
 }
+
+#[test]
+fn reads_token_after_bom_and_skips_scope_in_place_of_name() {
+    let contents = "\u{feff}first-admin-secret ops\r\nsecond-secret-1 observe\r\n";
+    let environment = TestEnvironment::new().with_file("evocp.token", contents);
+    let app = environment.start_server();
+    assert_eq!(get_deletion_status(&app, "first-admin-secret"), 409);
+    assert_eq!(get_deletion_status(&app, "second-secret-1"), 401);
+}

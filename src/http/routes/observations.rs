@@ -27,7 +27,9 @@ use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::input::ColumnMapping;
 use crate::service::model::DEFAULT_REFERENCE;
-use crate::service::observations::{ObservationReceipt, Submission, to_species_key};
+use crate::service::observations::{
+    ObservationReceipt, Submission, normalize_text, to_species_key,
+};
 use crate::store::ObservationFilter;
 
 const DEFAULT_PAGE_SIZE: usize = 100;
@@ -105,7 +107,7 @@ pub(super) struct ObservationDeletion {
     security(("token" = ["observe"])),
     params(SubmissionQuery),
     request_body(content(
-        (Vec<LabelledRow> = "application/json", example = json!([{"id": "a-1", "reporter": "ash", "species": "Pidgey", "cp": 388, "cp_new": 682}])),
+        (Vec<LabelledRow> = "application/json", example = json!([{"id": "a-1", "reporter": "player-7", "species": "Pidgey", "cp": 388, "cp_new": 682}])),
         (String = "text/csv", example = "species,cp,cp_new\nPidgey,388,682\n"),
     )),
     responses((status = OK, description = "The valid rows are durably stored.", body = ObservationReceipt)),
@@ -168,7 +170,7 @@ pub(super) async fn list_observations(
         since: query.since.map(|time| time.0),
         before: None,
         species: query.species.map(|name| to_species_key(game, &name)),
-        reporter: query.reporter,
+        reporter: query.reporter.map(|it| normalize_text(&it).to_owned()),
         limit: query.limit.map_or(DEFAULT_PAGE_SIZE, |size| size.0) as i64,
     };
     let offers = [("application/json", false), ("text/csv", true)];
@@ -206,7 +208,7 @@ pub(super) async fn delete_observations(
         return Err(Problem::new(Code::InvalidParameter, message));
     }
     let filter = ObservationFilter {
-        reporter: query.reporter,
+        reporter: query.reporter.map(|it| normalize_text(&it).to_owned()),
         before: query.before.map(|time| time.0),
         ..ObservationFilter::default()
     };

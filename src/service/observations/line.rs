@@ -38,6 +38,15 @@ pub fn format_line(cells: &[String]) -> String {
     line.trim_end_matches(',').to_owned()
 }
 
+/// Returns text as it is stored: trimmed, and without the `'` that an export adds to a formula.
+pub fn normalize_text(text: &str) -> &str {
+    let text = text.trim();
+    let formula = text.strip_prefix('\'');
+    formula
+        .filter(|it| is_spreadsheet_formula(it))
+        .unwrap_or(text)
+}
+
 /// Returns each line with all of its cells, none of which a spreadsheet evaluates.
 pub fn to_exported_csv(lines: &str) -> String {
     let format_record = |record: StringRecord| {

@@ -20,6 +20,7 @@ use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
 
+pub use self::line::normalize_text;
 use self::submission::ObservationRowError;
 pub use self::submission::{Submission, to_species_key};
 use self::writer::GroupWriter;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
-use super::line::{format_line, iter_columns};
+use super::line::{format_line, iter_columns, normalize_text};
 use crate::dataset::Records;
 use crate::pokemon::{CP_RANGE, Game, Language};
 use crate::problem::message::{Quoted, message};
@@ -161,7 +161,7 @@ pub fn to_species_key(game: &Game, name: &str) -> String {
 /// Returns the cell as text that is read the same under its field's own name.
 fn read_cell(row: Row<'_>, index: usize) -> Result<String, RowError> {
     let is_field = |field| row.schema.get_index(field) == Some(index);
-    Ok(match row.get_text_at(index)? {
+    let cell = match row.get_text_at(index)? {
         None => (row.get_number_at(index)?).map_or_default(|number| number.to_string()),
         Some(_) if is_field(KnownField::Lucky) && has_unreliable_lucky(row) => String::new(),
         Some(literal) if is_field(KnownField::Id) => match serde_json::from_str(literal) {
@@ -169,7 +169,8 @@ fn read_cell(row: Row<'_>, index: usize) -> Result<String, RowError> {
             _ => literal.to_owned(),
         },
         Some(text) => text.to_owned(),
-    })
+    };
+    Ok(normalize_text(&cell).to_owned())
 }
 
 fn check_cell(field: &str, cell: &str) -> Result<(), Problem> {
