@@ -38,10 +38,10 @@ pub struct Token {
 pub enum InvalidToken {
     #[error("a token must be text of {MIN_LENGTH} or more ASCII characters, without spaces")]
     Secret,
-    #[error(
-        "a token's name must be 1 to {MAX_NAME_LENGTH} letters, digits or `-_.@`, and not a scope"
-    )]
+    #[error("a token's name must be 1 to {MAX_NAME_LENGTH} letters, digits or `-_.@`")]
     Name,
+    #[error("a token named `observe` or `train` must list its scopes, or it would have all")]
+    ScopeAsName,
     #[error("scopes must be `observe`, `train` or `admin`, separated by commas without spaces")]
     Scopes,
 }
