@@ -19,7 +19,9 @@ use super::preview::Preview;
 use super::record::Record;
 use super::schema::Schema;
 use super::table::{ReadMode, Table};
-use super::workbook::open_sheet;
+use super::workbook::{is_within_budget, open_sheet};
+
+const MAX_SMALL_ARCHIVE_BYTES: usize = 256 << 10;
 
 /// Unread rows. Reading blocks the calling thread.
 pub enum RowSource<'a> {
@@ -215,6 +217,21 @@ impl RowSource<'_> {
 pub fn decode_text<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
     let encoding = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
     encoding.unwrap_or(UTF_8).decode(bytes).0
+}
+
+/// Whether `bytes` is a valid gzip file or workbook that expands to at most 256 KiB. The check takes
+/// a few MiB of memory, and so does reading such a file.
+pub fn is_small_archive(bytes: &Bytes) -> bool {
+    let is_workbook = |bytes: &[u8]| FileFormat::detect(bytes) == Some(FileFormat::Workbook);
+    // A workbook's budget is four times that of a CSV file.
+    let is_small_workbook = |bytes| is_within_budget(bytes, MAX_SMALL_ARCHIVE_BYTES / 4);
+    bytes.len() <= MAX_SMALL_ARCHIVE_BYTES
+        && if is_workbook(bytes) {
+            is_small_workbook(bytes.clone())
+        } else {
+            decompress_gzip(bytes.clone(), MAX_SMALL_ARCHIVE_BYTES)
+                .is_ok_and(|content| !is_workbook(&content) || is_small_workbook(content))
+        }
 }
 
 fn decompress_gzip(bytes: Bytes, max_bytes: usize) -> Result<Bytes, ReadError> {

@@ -27,7 +27,7 @@ impl<K: Eq + Hash, V: Clone> BoundedCache<K, V> {
         }
         let value = compute();
         let mut entries = self.entries.write();
-        if entries.len() == self.max_entry_count {
+        if entries.len() >= self.max_entry_count {
             entries.clear();
         }
         entries.insert(key, value.clone());

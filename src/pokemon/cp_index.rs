@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use super::formula::CpRange;
 
 /// The limit for the indexes of all learned priors together: 32 MiB.
-const MAX_SHARED_ENTRY_COUNT: usize = 4 << 20;
+pub(super) const MAX_SHARED_ENTRY_COUNT: usize = 4 << 20;
 static SHARED_ENTRY_COUNT: AtomicUsize = AtomicUsize::new(0);
+/// [`MAX_SHARED_ENTRY_COUNT`], unless the process has little memory.
+pub(super) static SHARED_ENTRY_LIMIT: AtomicUsize = AtomicUsize::new(MAX_SHARED_ENTRY_COUNT);
 
 /// What the formula gives for one evolution.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +43,8 @@ impl CpIndex {
         let is_first = self.tables.get().is_none();
         let overhead = table_count * size_of::<CpTable>() / size_of::<CpIndexEntry>();
         let count = entry_count + if is_first { overhead } else { 0 };
-        let reserve = |used| Some(used + count).filter(|&sum| sum <= MAX_SHARED_ENTRY_COUNT);
+        let limit = SHARED_ENTRY_LIMIT.load(Ordering::Relaxed);
+        let reserve = |used| Some(used + count).filter(|&sum| sum <= limit);
         SHARED_ENTRY_COUNT
             .try_update(Ordering::Relaxed, Ordering::Relaxed, reserve)
             .ok()?;

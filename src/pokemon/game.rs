@@ -1,17 +1,19 @@
 //! The loaded game, and lookups in it.
 
+use std::num::NonZeroU64;
 use std::ops::Index;
 use std::path::Path;
 use std::slice;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 
 use super::bounded_cache::BoundedCache;
+use super::cp_index::{MAX_SHARED_ENTRY_COUNT, SHARED_ENTRY_LIMIT};
 use super::evolution::Evolution;
 use super::formula::{Ivs, LevelData, StrengthTable};
 use super::ids::{GameVersion, SpeciesId};
-
 use super::league::{
     LeagueEntry, LeagueKey, MAX_CACHED_LEAGUE_ENTRIES, MAX_CACHED_RANK_TABLES, RankKey, RankTable,
 };
@@ -69,9 +71,22 @@ impl Game {
             cost_tables: CostTables::default(),
             league_entries: BoundedCache::new(MAX_CACHED_LEAGUE_ENTRIES),
             rank_tables: BoundedCache::new(MAX_CACHED_RANK_TABLES),
-
             search_entries: OnceLock::new(),
         })
+    }
+
+    /// Below 2 GiB of `memory_bytes`, shrinks the league caches and the process's indexes of learned
+    /// priors in proportion, to 6% of it.
+    #[must_use]
+    pub fn with_memory_limit(self, memory_bytes: Option<NonZeroU64>) -> Self {
+        let share = memory_bytes.map_or(1.0, |bytes| bytes.get() as f64 / f64::from(2_u32 << 30));
+        let scale_count = |count: usize| (count as f64 * share.min(1.0)) as usize;
+        SHARED_ENTRY_LIMIT.store(scale_count(MAX_SHARED_ENTRY_COUNT), Ordering::Relaxed);
+        Self {
+            league_entries: BoundedCache::new(scale_count(MAX_CACHED_LEAGUE_ENTRIES)),
+            rank_tables: BoundedCache::new(scale_count(MAX_CACHED_RANK_TABLES)),
+            ..self
+        }
     }
 
     /// Returns a checksum of the tables, as eight hexadecimal digits.

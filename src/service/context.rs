@@ -34,7 +34,8 @@ impl ServiceContext {
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
         // It fails only if an embedding program has already built the global pool.
         _ = configure_pool("rows").build_global();
-        let game = Arc::new(settings.load_game()?);
+        let game =
+            Arc::new((settings.load_game()?).with_memory_limit(settings.limits.memory_bytes));
         Ok(Self {
             game: game.clone(),
             tables_source: match settings.tables {
@@ -50,7 +51,7 @@ impl ServiceContext {
 
     /// Returns a context with the same settings and threads, and other tables.
     pub fn with_game(&self, game: Game, tables_source: TablesSource) -> Self {
-        let game = Arc::new(game);
+        let game = Arc::new(game.with_memory_limit(self.limits.memory_bytes));
         Self {
             game: game.clone(),
             tables_source,

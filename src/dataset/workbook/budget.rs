@@ -1,12 +1,15 @@
 //! Limits on what a workbook expands to.
 
 use crate::dataset::error::ReadError;
-use crate::dataset::schema::ReadLimits;
 
 /// A workbook's XML may be this many times as large as a CSV file.
 const UNPACKED_SIZE_FACTOR: usize = 4;
 /// A workbook may have one cell for this many bytes of a CSV file.
 const BYTES_PER_CELL: usize = 16;
+/// The memory that calamine takes for a shared string, without its text, or for a merged range.
+pub(super) const STRING_BYTES: usize = 48;
+/// The same for a sheet, a style or a defined name.
+pub(super) const RECORD_BYTES: usize = 256;
 
 /// Counts bytes and cells against their limits.
 pub(super) struct Budget {
@@ -17,10 +20,11 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(limits: &ReadLimits) -> Self {
+    /// `csv_bytes` is the limit for a CSV file.
+    pub fn new(csv_bytes: usize) -> Self {
         Self {
-            max_bytes: limits.bytes.saturating_mul(UNPACKED_SIZE_FACTOR),
-            max_cells: limits.bytes / BYTES_PER_CELL,
+            max_bytes: csv_bytes.saturating_mul(UNPACKED_SIZE_FACTOR),
+            max_cells: csv_bytes / BYTES_PER_CELL,
             byte_count: 0,
             cell_count: 0,
         }

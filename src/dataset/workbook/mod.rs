@@ -5,5 +5,6 @@ mod ods;
 mod reader;
 mod sheet_writer;
 mod xls;
+mod xml;
 
-pub(super) use self::reader::open_sheet;
+pub(super) use self::reader::{is_within_budget, open_sheet};

@@ -1,6 +1,6 @@
 //! Opens a workbook within its limits, and selects a sheet.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{BufReader, Cursor};
 use std::iter;
 
 use bytes::Bytes;
@@ -13,10 +13,11 @@ use super::budget::{Budget, wrap_error};
 use super::ods::scan_ods;
 use super::sheet_writer::{SheetWriter, build_unsaved_formula};
 use super::xls::check_xls_size;
+use super::xml::check_xml_size;
 use crate::dataset::csv::CsvFile;
 use crate::dataset::error::ReadError;
 use crate::dataset::file_format::{FileFormat, ZIP_SIGNATURE};
-use crate::dataset::schema::{ReadLimits, Schema};
+use crate::dataset::schema::Schema;
 
 /// Maximum number of sheets that are searched for the required columns.
 const MAX_SHEETS: usize = 32;
@@ -34,7 +35,7 @@ pub(in crate::dataset) fn open_sheet(
     bytes: Bytes,
     schema: &Schema,
 ) -> Result<CsvFile<'_>, ReadError> {
-    let mut workbook = open_workbook(bytes, &schema.limits)?;
+    let mut workbook = open_workbook(bytes, schema.limits.bytes)?;
     let (indices, names): (Vec<_>, Vec<_>) = (workbook.sheets.sheets_metadata().iter().enumerate())
         .filter(|(_, sheet)| {
             sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
@@ -50,7 +51,7 @@ pub(in crate::dataset) fn open_sheet(
     }
     let candidates = iter::zip(indices, &names)
         .filter(|&(_, name)| requested.is_none_or(|requested| requested == name));
-    let (mut budget, mut first_sheet) = (Budget::new(&schema.limits), None);
+    let (mut budget, mut first_sheet) = (Budget::new(schema.limits.bytes), None);
     for (index, name) in candidates.take(MAX_SHEETS) {
         let text = convert_sheet(&mut workbook, index, &mut budget)?;
         let (byte_count, chunks) = (Some(text.len()), Box::new(iter::once(Ok(text.into()))));
@@ -69,8 +70,19 @@ pub(in crate::dataset) fn open_sheet(
     first_sheet.unwrap_or(Err(ReadError::Empty))
 }
 
-fn open_workbook(bytes: Bytes, limits: &ReadLimits) -> Result<Workbook, ReadError> {
-    let mut budget = Budget::new(limits);
+/// Whether all sheets together convert within the budget for a CSV file of `max_bytes`.
+pub(in crate::dataset) fn is_within_budget(bytes: Bytes, max_bytes: usize) -> bool {
+    let mut budget = Budget::new(max_bytes);
+    open_workbook(bytes, max_bytes).is_ok_and(|mut workbook| {
+        let sheet_count = workbook.sheets.sheets_metadata().len();
+        sheet_count <= MAX_SHEETS
+            && (0..sheet_count)
+                .all(|index| convert_sheet(&mut workbook, index, &mut budget).is_ok())
+    })
+}
+
+fn open_workbook(bytes: Bytes, max_bytes: usize) -> Result<Workbook, ReadError> {
+    let budget = Budget::new(max_bytes);
     let to_workbook = |sheets| Workbook {
         sheets,
         ods_merged_ranges: Vec::new(),
@@ -85,14 +97,7 @@ fn open_workbook(bytes: Bytes, limits: &ReadLimits) -> Result<Workbook, ReadErro
         };
     }
     let mut archive = ZipArchive::new(Cursor::new(bytes.clone())).map_err(wrap_error)?;
-    let declared_size = archive.decompressed_size().unwrap_or(0);
-    Budget::new(limits).add_bytes(declared_size.try_into().unwrap_or(usize::MAX))?;
-    // The declared sizes may be absent or false.
-    for index in 0..archive.len() {
-        let entry = archive.by_index(index).map_err(wrap_error)?;
-        let mut entry = entry.take((budget.max_bytes as u64).saturating_add(1));
-        budget.add_bytes(io::copy(&mut entry, &mut io::sink()).map_err(wrap_error)? as usize)?;
-    }
+    check_xml_size(&mut archive, max_bytes)?;
     let Ok(content) = archive.by_name(ODS_CONTENT) else {
         return Xlsx::new(Cursor::new(bytes))
             .map(Sheets::Xlsx)
@@ -100,7 +105,7 @@ fn open_workbook(bytes: Bytes, limits: &ReadLimits) -> Result<Workbook, ReadErro
             .map_err(wrap_error);
     };
     Ok(Workbook {
-        ods_merged_ranges: scan_ods(BufReader::new(content), Budget::new(limits))?,
+        ods_merged_ranges: scan_ods(BufReader::new(content), budget)?,
         sheets: Sheets::Ods(Ods::new(Cursor::new(bytes)).map_err(wrap_error)?),
     })
 }

@@ -62,6 +62,10 @@ impl<'a> SheetWriter<'a> {
             .get(&position)
             .map_or(row, |&row| row);
         self.cells.entry(column).or_insert((value, last_row));
+        if self.cells.len() > self.budget.max_cells / 2 {
+            // Fails before the row takes more memory.
+            self.budget.add_cells(usize::MAX)?;
+        }
         Ok(())
     }
 

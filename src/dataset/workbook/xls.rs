@@ -4,13 +4,14 @@
 use std::io::{Cursor, Read};
 use std::iter;
 
-use super::budget::{Budget, wrap_error};
+use super::budget::{Budget, RECORD_BYTES, STRING_BYTES, wrap_error};
 use crate::dataset::error::ReadError;
 
 const FORMULA: u16 = 0x0006;
 const EOF: u16 = 0x000A;
 const CONTINUE: u16 = 0x003C;
 const BOUND_SHEET: u16 = 0x0085;
+const MUL_RK: u16 = 0x00BD;
 const SST: u16 = 0x00FC;
 const LABEL_SST: u16 = 0x00FD;
 const ARRAY: u16 = 0x0221;
@@ -36,6 +37,7 @@ pub(super) fn check_xls_size(file: &[u8], mut budget: Budget) -> Result<(), Read
         .peekable();
     let (mut string_lengths, mut sheet_offsets) = (Vec::new(), Vec::new());
     while let Some((kind, data)) = globals.next() {
+        budget.add_bytes(RECORD_BYTES)?;
         if kind == SST {
             let fragments = iter::from_fn(|| globals.next_if(|&(kind, _)| kind == CONTINUE));
             let mut table = StringTable {
@@ -43,6 +45,7 @@ pub(super) fn check_xls_size(file: &[u8], mut budget: Budget) -> Result<(), Read
                 fragments: fragments.map(|(_, data)| data),
             };
             string_lengths = iter::from_fn(|| table.skip_string()).collect();
+            budget.add_bytes(string_lengths.len() * STRING_BYTES)?;
         } else if kind == BOUND_SHEET {
             sheet_offsets.extend(read_u32(data, 0));
         }
@@ -56,6 +59,7 @@ pub(super) fn check_xls_size(file: &[u8], mut budget: Budget) -> Result<(), Read
                 EOF if depth <= 1 => break,
                 EOF => depth -= 1,
                 FORMULA => formula_count += 1,
+                MUL_RK => budget.add_cells(data.len().saturating_sub(6) / 6)?,
                 ARRAY | SHARED_FORMULA => max_shared_bytes = max_shared_bytes.max(data.len()),
                 LABEL_SST => {
                     let length = read_u32(data, 6).and_then(|index| string_lengths.get(index));

@@ -8,6 +8,7 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 
 use super::entry::{CatalogEntry, ModelSource};
+use super::predictor::Predictor;
 use super::resident::{LoadedModel, Model};
 use crate::service::context::ServiceContext;
 use crate::store::{ModelCorruption, Store, StoreError};
@@ -16,6 +17,8 @@ use crate::store::{ModelCorruption, Store, StoreError};
 const MEMORY_PER_JSON_BYTE: usize = 3;
 /// Bytes of memory that even the smallest model takes.
 const MEMORY_PER_MODEL: usize = 2048;
+/// Bytes of memory for a calibrated model's weight of each set of IVs, which its JSON omits.
+const MEMORY_PER_PRIOR: usize = 16 << 10;
 const LOAD_COUNTER: &str = "evocp_model_loads_total";
 
 pub(super) struct ModelCache {
@@ -58,6 +61,10 @@ impl ModelCache {
             );
             ModelCorruption::InvalidData
         });
+        let prior_bytes = match loaded.as_ref().map(|loaded| &loaded.predictor) {
+            Ok(Predictor::Calibrated(_)) => MEMORY_PER_PRIOR,
+            _ => 0,
+        };
         let model = Arc::new(Model {
             id: entry.id.clone(),
             name: entry.name.clone(),
@@ -65,7 +72,7 @@ impl ModelCache {
             loaded,
         });
         if let ModelSource::Stored { cache_key } = entry.source {
-            let byte_count = (MEMORY_PER_MODEL + MEMORY_PER_JSON_BYTE * json.len())
+            let byte_count = (MEMORY_PER_MODEL + prior_bytes + MEMORY_PER_JSON_BYTE * json.len())
                 .min(self.context.limits.model_cache_bytes.get());
             let weight = byte_count.try_into().unwrap_or(u32::MAX);
             self.models.insert(cache_key, (model.clone(), weight));
