@@ -1,10 +1,12 @@
 FROM rust:1.100-bookworm AS build
 WORKDIR /src
 COPY . .
-# Linked statically, so the image needs nothing else.
+# Linked statically, so the image needs nothing else. Only the dependencies are reused from the cache,
+# because cargo would take sources that are older than the cached binary to be unchanged.
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
-    --mount=type=cache,target=/src/target \
-    cargo rustc --release --locked --bin evocp -- -C target-feature=+crt-static \
+    --mount=type=cache,target=/src/target,sharing=locked \
+    cargo clean --release --locked --package evocp \
+    && cargo rustc --release --locked --bin evocp -- -C target-feature=+crt-static \
     && mkdir -p /out/data \
     && cp target/release/evocp /out/evocp
 

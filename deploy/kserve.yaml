@@ -3,13 +3,15 @@
 #   kubectl create secret generic evocp --from-literal=EVOCP_TOKEN="$(openssl rand -hex 24)" \
 #     --from-literal=EVOCP_DATABASE_URL='postgres://evocp:PASSWORD@db.example/evocp?sslmode=verify-full'
 #   kubectl apply -f deploy/kserve.yaml
-# The default model is at /v2/models/default/infer.
 apiVersion: serving.kserve.io/v1beta1
 kind: InferenceService
 metadata:
-  name: evocp
+  # KServe uses this as the model's name, as in /v2/models/default/infer. Any model's name works.
+  name: default
 spec:
   predictor:
+    # Longer than server.shutdown_delay_seconds plus server.shutdown_seconds.
+    terminationGracePeriodSeconds: 35
     containers:
       - name: kserve-container
         image: registry.example/evocp:0.1.0
@@ -19,6 +21,7 @@ spec:
         env:
           - { name: PROTOCOL, value: v2 }
           - { name: EVOCP_LOG__FORMAT, value: json }
+          - { name: EVOCP_SERVER__SHUTDOWN_DELAY_SECONDS, value: "5" }
         envFrom:
           - secretRef: { name: evocp }
         readinessProbe:

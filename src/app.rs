@@ -19,12 +19,19 @@ pub async fn run_server(settings: Settings) -> anyhow::Result<()> {
         format!("cannot listen on {address}; choose another address with --listen")
     })?;
     let (application, state) = build_application(settings).await?;
-    let shutdown = server::listen_for_shutdown()?;
+    let signal = server::listen_for_shutdown()?;
+    let shutdown = async {
+        signal.await;
+        if let Some(delay) = state.settings.server.shutdown_delay_seconds {
+            tracing::info!("delaying the shutdown by {:?}", delay.to_duration());
+            tokio::time::sleep(delay.to_duration()).await;
+        }
+    };
     let address = listener.local_addr()?;
     if let Some(path) = &state.settings.address_file {
         server::write_address_file(path, address);
     }
-    let limits = &state.settings.limits;
+    let (limits, registry) = (&state.settings.limits, &state.service.registry);
     tracing::info!(
         memory_bytes = limits.memory_bytes,
         upload_bytes = limits.upload_bytes,
@@ -35,10 +42,10 @@ pub async fn run_server(settings: Settings) -> anyhow::Result<()> {
     tokio::select! {
         () = server::serve_connections(listener, application, &state.settings, shutdown) => {}
         () = monitor_drift(state.clone()) => {}
-        _ = state.service.registry.poll_store() => {}
-        () = state.service.observations.enforce_retention(limits) => {}
+        () = registry.poll_store(&state.settings.server) => {}
+        () = state.service.observations.enforce_retention(limits, registry) => {}
     }
-    state.service.registry.close_store().await;
+    registry.close_store().await;
     tracing::info!("stopped");
     Ok(())
 }
@@ -83,6 +90,5 @@ pub async fn build_application(settings: Settings) -> anyhow::Result<(Router, Ar
     let (router, document) = build_routes().split_for_parts();
     let state = Arc::new(AppState::open(settings, tokens, store, &document).await?);
     let router = router.with_state(state.clone());
-    let application = apply_middleware(router, document, &state.settings.cors_origins);
-    Ok((application, state))
+    Ok((apply_middleware(router, document, Some(&state)), state))
 }

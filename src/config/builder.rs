@@ -16,6 +16,7 @@ use super::settings::Settings;
 
 const DEFAULTS: &str = include_str!("../../config/default.toml");
 const DEFAULTS_ORIGIN: &str = "config/default.toml";
+const DEFAULT_DATABASE_PATH: &str = "evocp.db";
 const PREFIX: &str = "EVOCP_";
 /// Kubernetes sets variables with these infixes for each service named evocp or evocp-something.
 const KUBERNETES_INFIXES: [&str; 2] = ["_PORT", "_SERVICE_"];
@@ -42,16 +43,20 @@ impl SettingsBuilder {
         self.with_toml(&text, &path.display().to_string())
     }
 
-    /// Adds the `EVOCP_*` variables and `PORT`. Fails on one that is not Unicode.
+    /// Adds the `EVOCP_*` variables, `PORT` and `DATABASE_URL`. Fails on one that is not Unicode.
     pub fn with_environment(
         mut self,
         variables: impl IntoIterator<Item = (OsString, OsString)>,
     ) -> Result<Self> {
-        let mut port = None;
+        let (mut port, mut database_url) = (None, None);
         for (name, value) in variables {
             let name = name.to_string_lossy();
-            if name == "PORT" && !value.is_empty() {
-                port = Some(value.to_string_lossy().into_owned());
+            match &*name {
+                "PORT" if !value.is_empty() => port = Some(value.display().to_string()),
+                "DATABASE_URL" if !value.is_empty() => {
+                    database_url = Some(value.display().to_string())
+                }
+                _ => {}
             }
             let Some(key) = name.strip_prefix(PREFIX) else {
                 continue;
@@ -70,6 +75,13 @@ impl SettingsBuilder {
                 "default_listen" => self.with_value("listen", value, &name),
                 _ => self.with_value(&key, value, &name),
             };
+        }
+        // Without `PORT`, the variable is probably another application's, in a developer's shell.
+        if let (Some(_), Some(url)) = (&port, database_url)
+            && self.has_default("database_url")
+            && !Path::new(DEFAULT_DATABASE_PATH).exists()
+        {
+            self = self.with_value("database_url", &url, "DATABASE_URL");
         }
         Ok(match port {
             Some(port) if self.find_origin("listen") != Some("EVOCP_LISTEN") => {

@@ -52,7 +52,10 @@ pub struct ServerSettings {
     pub idle_seconds: Seconds,
     pub stall_seconds: Seconds,
     pub min_bytes_per_second: NonZeroU32,
+    pub shutdown_delay_seconds: Option<Seconds>,
     pub shutdown_seconds: Seconds,
+    pub database_poll_seconds: Seconds,
+    pub database_idle_seconds: Seconds,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

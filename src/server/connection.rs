@@ -7,14 +7,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
 use axum::Router;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
-use hyper::Request;
 use hyper::body::Incoming;
-use hyper::header::{CONNECTION, HeaderValue};
+use hyper::header::{CONNECTION, HOST, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
+use hyper::{Request, Version};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
@@ -29,6 +29,7 @@ use crate::http::fairness::Client;
 use crate::http::limiter::{build_busy_problem, yield_to_other_tasks};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
+use crate::telemetry::count_error;
 
 /// Hyper's default, with which it parses headers without allocating.
 const MAX_HEADER_COUNT: usize = 100;
@@ -142,7 +143,15 @@ async fn handle_request(
         })
     });
     request.extensions_mut().insert(client);
-    let mut response = application.clone().oneshot(request).await?;
+    let host_count = request.headers().get_all(HOST).iter().count();
+    let mut response = match (host_count, request.version()) {
+        (1, _) | (0, Version::HTTP_10) => application.clone().oneshot(request).await?,
+        _ => {
+            count_error(Code::BadRequest);
+            let message = message!(invalid_host: "Send exactly one `Host` header.");
+            Problem::new(Code::BadRequest, message).into_response()
+        }
+    };
     if state.has_unread_body.load(Relaxed) {
         // The unread bytes would precede the next request.
         let close = HeaderValue::from_static("close");

@@ -15,6 +15,8 @@ use super::url::DatabaseUrl;
 const MAX_CONNECTIONS: u32 = 4;
 /// The pool retries a refused connection until this timeout, which delays the client's 503.
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+/// An open connection can keep a serverless database from suspending.
+const POSTGRES_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 const SQLITE_BUSY: i32 = 5;
 const POSTGRES_CANNOT_CONNECT_NOW: &str = "57P03";
@@ -43,6 +45,9 @@ pub(super) fn create_pool(url: &DatabaseUrl, timeout: Duration) -> AnyPool {
         .max_connections(MAX_CONNECTIONS)
         .acquire_timeout(timeout.min(ACQUIRE_TIMEOUT))
         .test_before_acquire(url.backend == Backend::Postgres);
+    if url.backend == Backend::Postgres {
+        options = options.idle_timeout(POSTGRES_IDLE_TIMEOUT);
+    }
     if let Some(setup_sql) = url.backend.build_setup_sql(timeout) {
         options = options.after_connect(move |db, _| {
             let setup_sql = AssertSqlSafe(setup_sql.clone());

@@ -4,8 +4,8 @@ use std::fmt::{self, Debug, Display, Formatter};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use form_urlencoded::byte_serialize;
 use serde::{Deserialize, Deserializer, de};
-use sqlx::ConnectOptions;
 use sqlx::any::AnyConnectOptions;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::sqlite::SqliteConnectOptions;
@@ -33,11 +33,13 @@ const POSTGRES_PARAMETERS: [&str; 11] = [
     "statement-cache-capacity",
 ];
 
-/// Parameters of libpq that sqlx lacks, with the values that require nothing of it; none means any.
-/// A server that is read-only fails the migrations.
-const IGNORED_PARAMETERS: [(&str, &[&str]); 4] = [
+/// Parameters of libpq and of hosting providers that sqlx lacks, with the supported values; none
+/// means any. A server that is read-only fails the migrations.
+const FOREIGN_PARAMETERS: [(&str, &[&str]); 6] = [
     ("connect_timeout", &[]),
-    ("channel_binding", &["disable", "prefer"]),
+    ("pgbouncer", &[]),
+    ("supa", &[]),
+    ("channel_binding", &["disable", "prefer", "require"]),
     ("gssencmode", &["disable", "prefer"]),
     ("target_session_attrs", &["any", "read-write", "primary"]),
 ];
@@ -78,81 +80,83 @@ impl FromStr for DatabaseUrl {
     type Err = UrlError;
 
     fn from_str(text: &str) -> Result<Self, UrlError> {
-        let options: AnyConnectOptions = text.parse().map_err(|_| UrlError::InvalidSyntax)?;
-        match options.database_url.scheme() {
-            "sqlite" => Self::from_sqlite_options(options),
-            "postgres" | "postgresql" => Self::from_postgres_options(options),
+        match text.split_once(':') {
+            Some(("sqlite", _)) => Self::parse_sqlite(text),
+            Some(("postgres" | "postgresql", _)) => Self::parse_postgres(text),
             _ => Err(UrlError::InvalidSyntax),
         }
     }
 }
 
 impl DatabaseUrl {
-    fn from_sqlite_options(mut options: AnyConnectOptions) -> Result<Self, UrlError> {
-        let url = &mut options.database_url;
-        let has_path = url.has_host() || !url.path().is_empty();
-        if !has_path || url.as_str().contains(":memory:") || url.as_str().contains("mode=memory") {
+    fn parse_sqlite(text: &str) -> Result<Self, UrlError> {
+        if text.contains(":memory:") || text.contains("mode=memory") {
             return Err(UrlError::MissingPath);
         }
-        if !url.query_pairs().any(|(key, _)| key == "mode") {
-            url.query_pairs_mut().append_pair("mode", "rwc");
+        let parsed: SqliteConnectOptions = text.parse().map_err(to_parameter_error)?;
+        if parsed.get_filename().as_os_str().is_empty() {
+            return Err(UrlError::MissingPath);
         }
-        let parsed = SqliteConnectOptions::try_from(&options).map_err(to_parameter_error)?;
-        Ok(Self {
-            options,
-            backend: Backend::Sqlite,
-            path: Some(parsed.get_filename().to_owned()),
-        })
+        let mut url = Self::from_path(parsed.get_filename()).map_err(to_parameter_error)?;
+        let query = text.split_once('?').map(|(_, query)| query);
+        url.options.database_url.set_query(query);
+        if url.find_parameter(&["mode"]).is_none() {
+            url.set_parameter("mode", "rwc");
+        }
+        Ok(url)
     }
 
-    fn from_postgres_options(options: AnyConnectOptions) -> Result<Self, UrlError> {
+    fn parse_postgres(text: &str) -> Result<Self, UrlError> {
+        // libpq allows credentials before an empty host, which the parameter `host` then supplies.
+        let options = text.parse().or_else(|error| match text.contains("host=") {
+            true => text.replacen("@/", "@localhost/", 1).parse(),
+            false => Err(error),
+        });
         let mut url = Self {
-            options,
+            options: options.map_err(|_| UrlError::InvalidSyntax)?,
             backend: Backend::Postgres,
             path: None,
         };
-        for (name, values) in IGNORED_PARAMETERS {
-            let is_supported = |value: &str| values.is_empty() || values.contains(&value);
-            let mut parameters = url.options.database_url.query_pairs();
-            if parameters.any(|(key, value)| key == name && !is_supported(&value)) {
-                return Err(UrlError::UnsupportedValue { name, values });
-            }
+        let mut parameters = url.options.database_url.query_pairs();
+        match parameters.try_for_each(|(key, value)| check_parameter(&key, &value)) {
+            Err(_) if url.has_unescaped_password() => return Err(UrlError::InvalidSyntax),
+            result => result?,
+        }
+        let has_root = url.find_tls_setting(TLS_FILES[0]).is_some();
+        let has_system_root = url.has_parameter("sslrootcert", "system");
+        let requires_binding = url.has_parameter("channel_binding", "require");
+        for (name, _) in FOREIGN_PARAMETERS {
             url.remove_parameter(name);
         }
-        let is_known = |key: &str| {
-            let is_option = key.starts_with("options[") && key.ends_with(']');
-            is_option
-                || POSTGRES_PARAMETERS.contains(&key)
-                || TLS_FILES.iter().any(|(_, keys)| keys.contains(&key))
-        };
-        if let Some((key, _)) = url
-            .options
-            .database_url
-            .query_pairs()
-            .find(|(key, _)| !is_known(key))
-        {
-            return Err(match url.has_unescaped_password() {
-                true => UrlError::InvalidSyntax,
-                false => UrlError::UnknownParameter(key.into_owned()),
-            });
+        if has_system_root {
+            match std::env::var("SSL_CERT_FILE") {
+                Ok(path) => url.set_parameter("sslrootcert", &path),
+                Err(_) => url.remove_parameter("sslrootcert"),
+            }
         }
+        // sqlx always trusts the public roots, so only the host name identifies the server. That
+        // also replaces channel binding, which sqlx lacks.
         let parsed = PgConnectOptions::try_from(&url.options).map_err(to_parameter_error)?;
-        // libpq verifies the chain under `require` if it has a root certificate; sqlx does not.
-        if matches!(parsed.get_ssl_mode(), PgSslMode::Require)
-            && url.find_tls_setting(TLS_FILES[0]).is_some()
-        {
-            url.set_parameter("sslmode", "verify-ca");
+        let requires_verification = match parsed.get_ssl_mode() {
+            PgSslMode::Disable => has_system_root,
+            PgSslMode::VerifyCa => true,
+            _ => has_root && parsed.get_socket().is_none(),
+        };
+        if requires_verification || requires_binding {
+            url.remove_parameter("ssl-mode");
+            url.set_parameter("sslmode", "verify-full");
         }
         // A named prepared statement is session state.
         url.set_parameter("statement-cache-capacity", "0");
         Ok(url)
     }
 
-    /// Returns the URL of the existing SQLite file at the absolute `path`.
+    /// Returns the URL of the existing SQLite file at `path`. The driver accepts only a URL, so the
+    /// path is escaped entirely, and no part of it is parsed as a host, a port or an escape.
     pub(super) fn from_path(path: &Path) -> sqlx::Result<Self> {
-        let url = SqliteConnectOptions::new().filename(path).to_url_lossy();
+        let escaped = String::from_iter(byte_serialize(path.as_os_str().as_encoded_bytes()));
         Ok(Self {
-            options: AnyConnectOptions::from_url(&url)?,
+            options: format!("sqlite:{}", escaped.replace('+', "%20")).parse()?,
             backend: Backend::Sqlite,
             path: Some(path.to_owned()),
         })
@@ -165,8 +169,7 @@ impl DatabaseUrl {
 
     /// Returns whether a missing SQLite file is to be created.
     pub(super) fn creates_file(&self) -> bool {
-        let mut parameters = self.options.database_url.query_pairs();
-        parameters.any(|(key, value)| key == "mode" && value == "rwc")
+        self.has_parameter("mode", "rwc")
     }
 
     /// Returns a URL that does not create a missing SQLite file.
@@ -191,11 +194,19 @@ impl DatabaseUrl {
     }
 
     fn find_tls_setting(&self, (variable, keys): (&str, &[&str])) -> Option<String> {
-        let parameters = self.options.database_url.query_pairs();
-        let value = parameters.filter(|(key, _)| keys.contains(&&**key)).last();
-        value
-            .map(|(_, value)| value.into_owned())
-            .or_else(|| std::env::var(variable).ok())
+        (self.find_parameter(keys)).or_else(|| std::env::var(variable).ok())
+    }
+
+    fn find_parameter(&self, keys: &[&str]) -> Option<String> {
+        let parameters = self.options.database_url.query_pairs().into_owned();
+        let (_, value) = parameters
+            .filter(|(key, _)| keys.contains(&&**key))
+            .last()?;
+        Some(value)
+    }
+
+    fn has_parameter(&self, name: &str, value: &str) -> bool {
+        self.find_parameter(&[name]).as_deref() == Some(value)
     }
 
     fn set_parameter(&mut self, name: &str, value: &str) {
@@ -226,6 +237,22 @@ impl DatabaseUrl {
     }
 }
 
+fn check_parameter(key: &str, value: &str) -> Result<(), UrlError> {
+    let is_known = key.starts_with("options[") && key.ends_with(']')
+        || POSTGRES_PARAMETERS.contains(&key)
+        || TLS_FILES.iter().any(|(_, keys)| keys.contains(&key));
+    match FOREIGN_PARAMETERS
+        .into_iter()
+        .find(|(name, _)| *name == key)
+    {
+        Some((name, values)) if !values.is_empty() && !values.contains(&value) => {
+            Err(UrlError::UnsupportedValue { name, values })
+        }
+        None if !is_known => Err(UrlError::UnknownParameter(key.to_owned())),
+        _ => Ok(()),
+    }
+}
+
 fn to_parameter_error(error: sqlx::Error) -> UrlError {
     let cause = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
         error.source()
@@ -243,6 +270,9 @@ impl<'de> Deserialize<'de> for DatabaseUrl {
 
 impl Display for DatabaseUrl {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            return write!(f, "sqlite://{}", path.display());
+        }
         let url = &self.options.database_url;
         if self.has_unescaped_password() {
             return write!(f, "{}://…", url.scheme());

@@ -30,7 +30,11 @@ fn returns_problem_for_malformed_http_or_oversized_headers() {
     let app = TestApp::start_default();
     let send = |target: &str, headers: &str| {
         let mut stream = app.connect_tcp();
-        write!(stream, "GET {target} HTTP/1.1\r\n{headers}\r\n").unwrap();
+        write!(
+            stream,
+            "GET {target} HTTP/1.1\r\nHost: test\r\n{headers}\r\n"
+        )
+        .unwrap();
         TestResponse::read_from(&mut stream)
     };
     let long = "x".repeat(70_000);
@@ -39,6 +43,26 @@ fn returns_problem_for_malformed_http_or_oversized_headers() {
     send(&format!("/{long}"), "").assert_problem(431, "headers_too_large");
     send("/health", &format!("Cookie: {long}\r\n")).assert_problem(431, "headers_too_large");
     send("/health", &"Via: proxy\r\n".repeat(101)).assert_problem(431, "headers_too_large");
+}
+
+#[test]
+fn requires_one_host_header_in_http_1_1() {
+    let app = TestApp::start_default();
+    for (version, headers, status) in [
+        ("1.1", "", "400"),
+        ("1.1", "Host: a\r\nHost: b\r\n", "400"),
+        ("1.1", "Host: a\r\n", "200"),
+        ("1.0", "", "200"),
+    ] {
+        let mut stream = app.connect_tcp();
+        write!(
+            stream,
+            "GET /health HTTP/{version}\r\n{headers}Connection: close\r\n\r\n"
+        )
+        .unwrap();
+        let response = std::io::read_to_string(stream).unwrap();
+        assert_eq!(response.split(' ').nth(1), Some(status), "{response}");
+    }
 }
 
 #[test]
@@ -72,7 +96,13 @@ fn exposes_headers_to_cross_origin_clients() {
     for path in ["/health", "/absent"] {
         let response = get_from_origin(&app, WEB_APP_ORIGIN, path);
         assert_eq!(response.get_header("access-control-allow-origin"), "*");
-        for name in ["location", "etag", "x-request-id", "retry-after"] {
+        for name in [
+            "location",
+            "etag",
+            "x-request-id",
+            "retry-after",
+            "inference-header-content-length",
+        ] {
             assert!(
                 response
                     .get_header("access-control-expose-headers")

@@ -57,15 +57,14 @@ async fn verifies_server_certificate() {
         .output();
     assert!(output.unwrap().status.success());
 
+    let name_error = Some("not valid for name");
     for (host, mode, root, expected_error) in [
         ("localhost", "verify-full", &*valid_root, None),
-        ("127.0.0.1", "require", &valid_root, None),
-        (
-            "127.0.0.1",
-            "verify-full",
-            &valid_root,
-            Some("not valid for name"),
-        ),
+        ("localhost", "require", &valid_root, None),
+        ("127.0.0.1", "prefer", &valid_root, name_error),
+        ("127.0.0.1", "require", &valid_root, name_error),
+        ("127.0.0.1", "verify-ca", &valid_root, name_error),
+        ("127.0.0.1", "verify-full", &valid_root, name_error),
         (
             "localhost",
             "verify-full",
@@ -210,7 +209,7 @@ fn accepts_libpq_parameters_that_require_nothing() {
         None
     );
     for query in [
-        "channel_binding=require",
+        "channel_binding=required",
         "gssencmode=require",
         "target_session_attrs=standby",
     ] {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::{HeaderValue, Method, header};
+use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use tower::ServiceBuilder;
@@ -20,15 +20,22 @@ use utoipa::openapi::OpenApi;
 use self::encoding::encode_response;
 use self::observer::{Observer, REQUEST_ID, observe_request};
 use super::response::sink::{COLUMNS_HEADER, SHEET_HEADER};
+use super::state::AppState;
 use crate::config::CorsOrigin;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 
 const PREFLIGHT_MAX_AGE: Duration = Duration::from_hours(2);
 
-/// Each request must have a [`Client`](super::fairness::Client) extension.
-pub fn apply_middleware(router: Router, document: OpenApi, origins: &[CorsOrigin]) -> Router {
-    let observer = Arc::new(Observer::new(document));
+/// Each request must have a [`Client`](super::fairness::Client) extension. `state` is `None` for
+/// a router without the service.
+pub fn apply_middleware(
+    router: Router,
+    document: OpenApi,
+    state: Option<&Arc<AppState>>,
+) -> Router {
+    let origins = state.map_or_default(|state| &state.settings.cors_origins[..]);
+    let observer = Arc::new(Observer::new(document, state.cloned()));
     // The outermost layer is first.
     let layers = ServiceBuilder::new()
         .layer(from_fn_with_state(observer, observe_request))
@@ -72,9 +79,11 @@ fn build_cors_layer(origins: &[CorsOrigin]) -> CorsLayer {
         // A wildcard would not cover `Authorization`.
         .allow_headers(AllowHeaders::mirror_request())
         .expose_headers([
+            header::ACCEPT_ENCODING,
             header::ALLOW,
             COLUMNS_HEADER,
             header::ETAG,
+            HeaderName::from_static("inference-header-content-length"),
             header::LOCATION,
             REQUEST_ID,
             SHEET_HEADER,

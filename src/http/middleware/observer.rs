@@ -15,6 +15,7 @@ use utoipa::openapi::OpenApi;
 use uuid::Uuid;
 
 use crate::http::extract::TokenSlot;
+use crate::http::state::AppState;
 use crate::problem::Problem;
 use crate::telemetry::{REQUEST_DURATION, REQUESTS, count_error};
 
@@ -22,6 +23,8 @@ pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id"
 const MAX_REQUEST_ID_LENGTH: usize = 128;
 /// The method and route labels of a request that matches no route.
 const UNMATCHED: &str = "other";
+/// Probes and scrapes, which do not end idleness.
+const MONITORING_ROUTES: [&str; 4] = ["/health", "/metrics", "/v2/health/live", "/v2/health/ready"];
 const MAX_LOGGED_METHOD_BYTES: usize = 16;
 const MAX_LOGGED_PATH_BYTES: usize = 256;
 /// Applies to each kind of line that an anonymous client can cause.
@@ -29,14 +32,16 @@ const MAX_LINES_PER_SECOND: u32 = 10;
 
 pub(super) struct Observer {
     document: OpenApi,
+    state: Option<Arc<AppState>>,
     unauthorized_log: Mutex<LogLimiter>,
     server_error_log: Mutex<LogLimiter>,
 }
 
 impl Observer {
-    pub fn new(document: OpenApi) -> Self {
+    pub fn new(document: OpenApi, state: Option<Arc<AppState>>) -> Self {
         Self {
             document,
+            state,
             unauthorized_log: Mutex::default(),
             server_error_log: Mutex::default(),
         }
@@ -55,6 +60,12 @@ pub(super) async fn observe_request(
     let token_slot = TokenSlot::default();
     request.extensions_mut().insert(token_slot.clone());
     let start_time = Instant::now();
+    if let Some(state) = &observer.state
+        && matched_path.is_some()
+        && !MONITORING_ROUTES.contains(&uri.path())
+    {
+        state.service.registry.record_request().await;
+    }
     let mut response = next.run(request).await;
     let (status, seconds) = (response.status(), start_time.elapsed().as_secs_f64());
 

@@ -62,6 +62,7 @@ pub async fn monitor_drift(state: Arc<AppState>) {
     let (mut last_write_count, mut last_model, mut refreshed_at) = (0, Weak::new(), Instant::now());
     loop {
         sleep(CHECK_INTERVAL).await;
+        state.service.registry.wait_until_active().await;
         // New game tables reload the model too.
         let model = state.service.registry.find_model(DEFAULT_REFERENCE).await;
         let model = model.map_or_default(|model| Arc::downgrade(&model));

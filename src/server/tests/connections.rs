@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::fixture::TestServer;
 use super::response::TestResponse;
 
-const HELLO_REQUEST: &str = "GET /repeat/hello?times=1 HTTP/1.1\r\n\r\n";
-const HANG_REQUEST: &str = "GET /hang HTTP/1.1\r\n\r\n";
+const HELLO_REQUEST: &str = "GET /repeat/hello?times=1 HTTP/1.1\r\nHost: test\r\n\r\n";
+const HANG_REQUEST: &str = "GET /hang HTTP/1.1\r\nHost: test\r\n\r\n";
 
 #[test]
 fn drops_handler_on_disconnect() {
@@ -34,7 +34,7 @@ fn measures_header_timeout_from_first_byte() {
     let mut stream = server.send_raw(HELLO_REQUEST);
     sleep(Duration::from_millis(600));
     stream
-        .write_all(b"POST /echo HTTP/1.1\r\nContent-Length: 4\r\n\r\n")
+        .write_all(b"POST /echo HTTP/1.1\r\nHost: test\r\nContent-Length: 4\r\n\r\n")
         .unwrap();
     sleep(Duration::from_millis(600));
     stream.write_all(b"lateGET /never-fini").unwrap();
@@ -57,7 +57,7 @@ fn disconnects_client_that_does_not_read() {
         ("server.stall_seconds", "0.2"),
         ("server.shutdown_seconds", "3600"),
     ]);
-    let mut stream = server.send_raw("GET /repeat/x?times=64000000 HTTP/1.1\r\n\r\n");
+    let mut stream = server.send_raw("GET /repeat/x?times=64000000 HTTP/1.1\r\nHost: test\r\n\r\n");
     stream.read_exact(&mut [0]).unwrap();
     server.shutdown_token.cancel();
     server.assert_event("stopped");

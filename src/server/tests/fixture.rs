@@ -57,7 +57,7 @@ impl TestServer {
             let _event = DropEvent(event_sender, "stopped");
             crate::server::serve_connections(
                 listener,
-                apply_middleware(router, document, &[]),
+                apply_middleware(router, document, None),
                 &settings,
                 shutdown,
             )
@@ -92,7 +92,7 @@ impl TestServer {
     /// Sends the headers of an echo of `length` bytes.
     pub fn begin_upload(&self, length: usize) -> TcpStream {
         self.send_raw(&format!(
-            "POST /echo HTTP/1.1\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
+            "POST /echo HTTP/1.1\r\nHost: test\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
         ))
     }
 

@@ -1,23 +1,26 @@
 //! Synchronizes the in-memory catalog with the store, which other processes may also write.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use arc_swap::{ArcSwap, Guard};
 use foldhash::HashSet;
 use tokio::sync::Mutex;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::catalog::{Catalog, ModelOrder};
 use super::entry::CatalogEntry;
 use super::name::DEFAULT_REFERENCE;
 use super::resident::Model;
+use crate::config::ServerSettings;
 use crate::problem::Problem;
 use crate::service::context::ServiceContext;
 use crate::service::tables::select_context;
 use crate::store::{ChangeSet, Revision, Store, StoreError};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Maximum time that a request waits for a refresh of the catalog.
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -30,6 +33,10 @@ pub struct ModelRegistry {
     load_lock: Arc<Mutex<()>>,
     /// The catalog's revision, and the start time of the query that returned it.
     last_refresh: Mutex<Option<(Revision, Instant)>>,
+    /// Whether a request has arrived since the last poll.
+    has_new_request: AtomicBool,
+    /// Whether polling is suspended, so that the catalog may be stale.
+    is_idle: AtomicBool,
 }
 
 impl ModelRegistry {
@@ -41,6 +48,8 @@ impl ModelRegistry {
             configured_context: context,
             load_lock: Arc::default(),
             last_refresh: Mutex::default(),
+            has_new_request: AtomicBool::default(),
+            is_idle: AtomicBool::default(),
         };
         registry.refresh_catalog().await?;
         Ok(registry)
@@ -91,20 +100,50 @@ impl ModelRegistry {
         Ok(cache.load_model(entry, &self.store, Some(guard)).await?)
     }
 
-    /// Polls for other processes' changes. Never returns.
-    pub async fn poll_store(&self) {
-        let mut was_reachable = true;
+    /// Polls for other processes' changes, except while the server is idle. Never returns.
+    pub async fn poll_store(&self, settings: &ServerSettings) {
+        let (mut was_reachable, mut requested_at) = (true, Instant::now());
         loop {
-            tokio::time::sleep(POLL_INTERVAL).await;
-            let result = self.refresh_catalog().await;
-            match &result {
-                Err(error) if was_reachable => tracing::error!("{error}; serving from memory"),
-                Ok(()) if !was_reachable => tracing::info!("the database is available again"),
-                _ => {}
+            sleep(settings.database_poll_seconds.to_duration()).await;
+            if self.has_new_request.swap(false, Relaxed) {
+                requested_at = Instant::now();
             }
-            was_reachable = result.is_ok();
-            metrics::gauge!("evocp_database_up").set(u8::from(was_reachable));
+            // Polling continues through an outage, so that the gauge reports its end.
+            let is_idle = was_reachable
+                && requested_at.elapsed() > settings.database_idle_seconds.to_duration();
+            if !is_idle {
+                let result = self.refresh_catalog().await;
+                match &result {
+                    Err(error) if was_reachable => tracing::error!("{error}; serving from memory"),
+                    Ok(()) if !was_reachable => tracing::info!("the database is available again"),
+                    _ => {}
+                }
+                was_reachable = result.is_ok();
+                metrics::gauge!("evocp_database_up").set(u8::from(was_reachable));
+            }
+            self.is_idle.store(is_idle, Release);
             self.store.run_maintenance().await;
+        }
+    }
+
+    /// Keeps polling active. If the server was idle, waits up to [`REFRESH_TIMEOUT`] for the
+    /// changes that it missed.
+    pub async fn record_request(&self) {
+        // An unconditional store would make the cores contend for the cache line.
+        if !self.has_new_request.load(Relaxed) {
+            self.has_new_request.store(true, Relaxed);
+        }
+        if self.is_idle.load(Acquire) {
+            // Boxed to keep every request's future small. The next poll logs a failure.
+            _ = Box::pin(timeout(REFRESH_TIMEOUT, self.refresh_catalog())).await;
+            self.is_idle.store(false, Release);
+        }
+    }
+
+    /// Returns once the server is not idle. A background task calls it before it queries the store.
+    pub async fn wait_until_active(&self) {
+        while self.is_idle.load(Acquire) {
+            sleep(IDLE_CHECK_INTERVAL).await;
         }
     }
 

@@ -26,6 +26,7 @@ pub use self::submission::{Submission, to_species_key};
 use self::writer::GroupWriter;
 use super::context::ServiceContext;
 use super::input::{CP_NEW, ColumnMapping, KnownField, ModelFields, RowSchema};
+use super::model::ModelRegistry;
 use crate::config::Limits;
 use crate::dataset::RowSource;
 use crate::problem::Problem;
@@ -173,11 +174,12 @@ impl Observations {
     }
 
     /// Periodically deletes the rows that are older than `limits.observation_days`. Never returns.
-    pub async fn enforce_retention(&self, limits: &Limits) {
+    pub async fn enforce_retention(&self, limits: &Limits, registry: &ModelRegistry) {
         let Some(days) = limits.observation_days else {
             return std::future::pending().await;
         };
         loop {
+            registry.wait_until_active().await;
             let max_age = SignedDuration::from_hours(24 * i64::from(days.get()));
             let filter = ObservationFilter {
                 before: Some(Timestamp::now() - max_age),

@@ -130,7 +130,7 @@ fn rejects_oversized_body_in_every_format() {
         ("/train", upload_bytes.get()),
     ] {
         let (mut stream, token, length) = (server.app.connect_tcp(), &server.app.token, limit + 1);
-        write!(stream, "POST {path} HTTP/1.1\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n").unwrap();
+        write!(stream, "POST {path} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n").unwrap();
         TestResponse::read_from(&mut stream).assert_problem(413, "too_large");
         server.assert_healthy(&format!("{path} Content-Length"), MAX_PEAK_MIB);
 

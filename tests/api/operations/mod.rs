@@ -11,6 +11,7 @@ mod crashes;
 mod failures;
 mod fairness;
 mod growth;
+mod hosting;
 mod limits;
 mod monitoring;
 mod privacy;

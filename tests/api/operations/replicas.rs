@@ -127,7 +127,7 @@ impl PostgresCluster {
         self.output.next().expect("a running cluster").unwrap()
     }
 
-    fn run_pg_ctl(&mut self, arguments: &str) {
+    pub fn run_pg_ctl(&mut self, arguments: &str) {
         writeln!(self.script.stdin.as_ref().unwrap(), "{arguments}").unwrap();
         assert_eq!(self.read_line(), "0", "pg_ctl {arguments}");
     }

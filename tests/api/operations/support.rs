@@ -70,7 +70,7 @@ pub fn begin_upload(app: &TestApp, path: &str, length: usize) -> TcpStream {
     let mut stream = app.connect_tcp();
     write!(
         stream,
-        "POST {path} HTTP/1.1\r\nAuthorization: Bearer {}\r\nContent-Length: {length}\r\n\
+        "POST {path} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {}\r\nContent-Length: {length}\r\n\
          Expect: 100-continue\r\nConnection: close\r\n\r\n",
         app.token
     )
