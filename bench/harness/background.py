@@ -9,7 +9,9 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from .bodies import build_multipart_body
+import polars as pl
+
+from .bodies import Body, build_json_body, build_multipart_body, build_workbook_body
 from .checks import CheckError
 
 Behaviour = Callable[[socket.socket, bytes], Awaitable[None]]
@@ -73,8 +75,6 @@ def build_anonymous_loads() -> dict[str, BackgroundLoad]:
     form = build_multipart_body(
         data=b"species,cp,note\n" + b"eevee,500,%s\n" % (b"x" * 155) * 100_000
     )
-    assert isinstance(form.content, bytes)
-    largest_form = encode_request("/predict", form.content, f"Content-Type: {form.content_type}")
     return {
         "2 connections pipeline a 2 kB CSV": BackgroundLoad(
             2, send_pipelined, encode_box(magikarp, 150)
@@ -114,8 +114,32 @@ def build_anonymous_loads() -> dict[str, BackgroundLoad]:
         "2 pipeline a 60 kB path without the token": BackgroundLoad(
             2, send_pipelined, encode_request(f"/models/{'x' * 60_000}/activate", b"")
         ),
-        "32 send the largest batch as a form": BackgroundLoad(32, send_pipelined, largest_form),
+        "32 send the largest batch as a form": build_body_load(32, "/predict", form),
     }
+
+
+def build_box_workbook(row_count: int) -> Body:
+    return build_workbook_body(pl.DataFrame({"species": ["eevee"] * row_count, "cp": 500}))
+
+
+def build_plan_body(row_count: int) -> Body:
+    box = [{"species": "eevee", "cp": 100 + row % 800} for row in range(row_count)]
+    return build_json_body({"box": box, "candy": {"eevee": 500}})
+
+
+def build_projection_load(connection_count: int, row_count: int) -> BackgroundLoad:
+    """Sends a gzipped box of Eevee, which has the most evolutions, with every projection."""
+    rows = b"".join(b"eevee,%d\n" % (100 + row % 800) for row in range(row_count))
+    query = "leagues=little,great,ultra,master&include=matches,hp,current&target_level=40"
+    body = gzip.compress(b"species,cp\n" + rows)
+    request = encode_request(f"/predict?{query}", body, "Accept: application/json")
+    return BackgroundLoad(connection_count, send_pipelined, request)
+
+
+def build_body_load(connection_count: int, path: str, body: Body) -> BackgroundLoad:
+    assert isinstance(body.content, bytes)
+    request = encode_request(path, body.content, f"Content-Type: {body.content_type}")
+    return BackgroundLoad(connection_count, send_pipelined, request)
 
 
 async def repeat_behaviour(load: BackgroundLoad, port: int, source_address: str) -> None:

@@ -88,6 +88,7 @@ class Server:
 
     def read_peak_bytes(self) -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()
+        assert_true("VmHWM:" in status, f"process {self.pid} has exited")
         return int(status.split("VmHWM:")[1].split()[0]) * 1024
 
     def read_cpu_seconds(self) -> float:
@@ -131,10 +132,11 @@ def start_server(
 
 
 def start_evocp(
-    binary: Path, directory: Path, cores: list[int] = CORES
+    binary: Path, directory: Path, cores: list[int] = CORES, prefix: Sequence[str] = ()
 ) -> AbstractContextManager[Server]:
-    """Uses the default settings, and so the SQLite database in `directory`."""
-    return start_server([binary, "--listen=127.0.0.1:0"], directory, cores, EVOCP_TOKEN=TOKEN)
+    """Uses the SQLite database in `directory`. `prefix` is a command that sets limits."""
+    command: list[str | Path] = [*prefix, binary, "--listen=127.0.0.1:0"]
+    return start_server(command, directory, cores, EVOCP_TOKEN=TOKEN)
 
 
 @contextmanager
