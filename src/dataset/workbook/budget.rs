@@ -3,7 +3,7 @@
 use crate::dataset::error::ReadError;
 
 /// A workbook's XML may be this many times as large as a CSV file.
-const UNPACKED_SIZE_FACTOR: usize = 4;
+pub(super) const UNPACKED_SIZE_FACTOR: usize = 4;
 /// A workbook may have one cell for this many bytes of a CSV file.
 const BYTES_PER_CELL: usize = 16;
 /// The memory that calamine takes for a shared string, without its text, or for a merged range.

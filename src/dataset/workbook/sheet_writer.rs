@@ -6,7 +6,7 @@ use std::{iter, mem};
 
 use calamine::{Data, DataType, Dimensions};
 
-use super::budget::{Budget, wrap_error};
+use super::budget::{Budget, UNPACKED_SIZE_FACTOR, wrap_error};
 use crate::dataset::cell::UNSAVED_FORMULA_PREFIX;
 use crate::dataset::csv::CELL_LINE_BREAK;
 use crate::dataset::error::ReadError;
@@ -55,17 +55,24 @@ impl<'a> SheetWriter<'a> {
             self.cells.retain(|_, &mut (_, last_row)| last_row >= row);
             self.row = row;
         }
-        self.budget
-            .add_bytes(value.get_string().map_or(0, str::len))?;
+        let (length, max_bytes) = (
+            value.get_string().map_or(0, str::len),
+            self.budget.max_bytes / UNPACKED_SIZE_FACTOR,
+        );
+        self.budget.add_bytes(length)?;
+        // Quoting copies the value, and a row takes more memory for each cell than a sheet does.
+        if length > max_bytes {
+            return Err(ReadError::UnpackedTooLarge { max_bytes });
+        } else if self.cells.len() > self.budget.max_cells / 2 {
+            return Err(ReadError::TooManyCells {
+                max: self.cells.len() - 1,
+            });
+        }
         let last_row = self
             .last_row_by_start
             .get(&position)
             .map_or(row, |&row| row);
         self.cells.entry(column).or_insert((value, last_row));
-        if self.cells.len() > self.budget.max_cells / 2 {
-            // Fails before the row takes more memory.
-            self.budget.add_cells(usize::MAX)?;
-        }
         Ok(())
     }
 

@@ -6,15 +6,16 @@ use bytes::Bytes;
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
-use super::budget::{Budget, RECORD_BYTES, STRING_BYTES, wrap_error};
+use super::budget::{Budget, RECORD_BYTES, STRING_BYTES, UNPACKED_SIZE_FACTOR, wrap_error};
 use crate::dataset::error::ReadError;
 
-/// Fails if the unpacked entries, or their elements in memory, exceed the budget for `max_bytes`.
+/// Fails if the unpacked entries or their elements exceed the budget, or their text `max_bytes`.
 pub(super) fn check_xml_size(
     archive: &mut ZipArchive<Cursor<Bytes>>,
     max_bytes: usize,
 ) -> Result<(), ReadError> {
     let (mut unpacked, mut memory) = (Budget::new(max_bytes), Budget::new(max_bytes));
+    let mut text = Budget::new(max_bytes / UNPACKED_SIZE_FACTOR);
     let declared_size = archive.decompressed_size().unwrap_or(0);
     Budget::new(max_bytes).add_bytes(declared_size.try_into().unwrap_or(usize::MAX))?;
     memory.add_bytes(archive.len() * 4 * RECORD_BYTES)?;
@@ -32,7 +33,11 @@ pub(super) fn check_xml_size(
                 Ok(Event::Start(element) | Event::Empty(element)) => element,
                 // An entry may be an image. calamine reads no further either.
                 Ok(Event::Eof) | Err(_) => break,
-                Ok(_) => continue,
+                Ok(Event::End(_)) => continue,
+                Ok(event) => {
+                    text.add_bytes(event.len())?;
+                    continue;
+                }
             };
             memory.add_bytes(match element.local_name().as_ref() {
                 "si" | "mergeCell" => STRING_BYTES,

@@ -5,4 +5,4 @@ mod formats;
 mod inputs;
 mod properties;
 mod rows;
-mod workbooks;
+pub mod workbooks;

@@ -2,6 +2,9 @@
 
 use std::io::{Cursor, Write};
 
+use evocp::dataset::is_small_archive;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::json;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -21,7 +24,7 @@ fn build_zip(entries: &[(&str, &str)]) -> Vec<u8> {
 }
 
 /// Takes the content of each sheet's `sheetData`, which `|` and its merged range may follow.
-fn build_xlsx(sheets: [&str; 2]) -> Vec<u8> {
+pub fn build_xlsx(sheets: [&str; 2]) -> Vec<u8> {
     let [first, second] =
         sheets.map(|sheet| {
         let (rows, range) = sheet.split_once('|').unwrap_or((sheet, "Z1:Z1"));
@@ -55,7 +58,7 @@ fn build_xlsx(sheets: [&str; 2]) -> Vec<u8> {
 }
 
 /// Cells are separated by `|`. One that starts with `=` is numeric.
-fn format_xlsx_rows(rows: &[&str]) -> String {
+pub fn format_xlsx_rows(rows: &[&str]) -> String {
     let format_cell = |cell: &str| match cell.strip_prefix('=') {
         Some(number) => format!("<c><v>{number}</v></c>"),
         None => format!(r#"<c t="inlineStr"><is><t>{cell}</t></is></c>"#),
@@ -269,6 +272,13 @@ fn rejects_workbook_that_expands_past_limits() {
             "unpacked_bytes",
         ),
         (
+            build_ods(&format!(
+                r#"<table:table-row><table:table-cell office:string-value="{}"/></table:table-row>"#,
+                "x".repeat(100_001)
+            )),
+            "unpacked_bytes",
+        ),
+        (
             build_xls(&["x"], [[0, 0, 0], [60_000, 200, 0]]),
             "workbook_cells",
         ),
@@ -281,6 +291,58 @@ fn rejects_workbook_that_expands_past_limits() {
             post_file(&app, "/predict", &workbook).assert_problem(413, "too_large")["params"]["reason"],
             reason
         );
+    }
+}
+
+#[test]
+fn rejects_workbook_whose_elements_exceed_memory_budget() {
+    let app = TestEnvironment::new()
+        .with_env("EVOCP_LIMITS__PREDICTION_BYTES", 100_000)
+        .start_server();
+    let long_font = format!(r#"<font><name val="{}"/></font>"#, "x".repeat(5000));
+    // Each unpacks to less than the limit of 400,000 bytes.
+    let workbooks = [
+        ("xl/sharedStrings.xml", "<si/>".repeat(10_000)),
+        ("xl/sharedStrings.xml", "<x:si/>".repeat(10_000)),
+        ("xl/sharedStrings.xml", "x".repeat(100_001)),
+        ("xl/styles.xml", "<xf/>".repeat(2000)),
+        (
+            "xl/styles.xml",
+            long_font + &r#"<xf fontId="0"/>"#.repeat(100),
+        ),
+        ("xl/workbook.xml", "<sheet/>".repeat(2000)),
+        ("xl/workbook.xml", "<definedName/>".repeat(2000)),
+        ("xl/worksheets/a.xml", "<mergeCell/>".repeat(10_000)),
+        ("xl/worksheets/a.xml", "<a>".repeat(30_000)),
+        ("content.xml", "<table:table/>".repeat(2000)),
+    ]
+    .map(|(name, content)| build_zip(&[(name, &content)]));
+    for workbook in workbooks.into_iter().chain([build_xls(&[""; 10_000], [])]) {
+        let problem = post_file(&app, "/predict", &workbook).assert_problem(413, "too_large");
+        assert_eq!(problem["params"]["reason"], "unpacked_bytes");
+    }
+}
+
+#[test]
+fn classifies_archive_by_expanded_size() {
+    let compress_bytes = |bytes: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    let rows = format_xlsx_rows(&["species|cp", "Pidgey|=388"]);
+    let small = build_xlsx([&rows, ""]);
+    let large = build_xlsx([&rows, r#"<row><c r="A1000000"><v>1</v></c></row>"#]);
+    for (file, expected) in [
+        (compress_bytes(&[b'x'; 256 << 10]), true),
+        (compress_bytes(&[b'x'; (256 << 10) + 1]), false),
+        (compress_bytes(&small), true),
+        (compress_bytes(&large), false),
+        (small, true),
+        (large, false),
+        (b"species,cp".into(), false),
+    ] {
+        assert_eq!(is_small_archive(&file.into()), expected);
     }
 }
 

@@ -23,6 +23,7 @@ pub struct TestEnvironment {
     directory: Arc<TempDir>,
     variables: Vec<(String, String)>,
     arguments: Vec<String>,
+    ulimit_options: Option<&'static str>,
 }
 
 impl TestEnvironment {
@@ -31,6 +32,7 @@ impl TestEnvironment {
             directory: Arc::new(TempDir::new().unwrap()),
             variables: vec![("EVOCP_LISTEN".into(), "127.0.0.1:0".into())],
             arguments: Vec::new(),
+            ulimit_options: None,
         }
     }
 
@@ -42,6 +44,12 @@ impl TestEnvironment {
     pub fn with_args(mut self, arguments: &[&str]) -> Self {
         self.arguments
             .extend(arguments.iter().map(ToString::to_string));
+        self
+    }
+
+    /// Sets a resource limit, such as `-v 1048576`, before the process starts.
+    pub fn with_ulimit(mut self, options: &'static str) -> Self {
+        self.ulimit_options = Some(options);
         self
     }
 
@@ -105,7 +113,16 @@ impl TestEnvironment {
     }
 
     fn build_command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_evocp"));
+        let binary = env!("CARGO_BIN_EXE_evocp");
+        let mut command = Command::new(binary);
+        if let Some(options) = self.ulimit_options {
+            command = Command::new("sh");
+            command.args([
+                "-c",
+                &format!(r#"ulimit {options} && exec "$0" "$@""#),
+                binary,
+            ]);
+        }
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().starts_with("EVOCP_") {
                 command.env_remove(name);

@@ -13,6 +13,7 @@ mod fairness;
 mod growth;
 mod hosting;
 mod limits;
+mod memory;
 mod monitoring;
 mod privacy;
 mod replicas;
