@@ -13,7 +13,7 @@ mod values;
 pub use self::builder::SettingsBuilder;
 pub use self::limits::Limits;
 pub use self::memory::detect_memory_bytes;
-pub use self::presets::{Preset, PresetError, Presets};
+pub use self::presets::{Preset, Presets};
 pub use self::settings::{LogFormat, LogSettings, ServerSettings, Settings};
 pub use self::spec_request::SpecRequest;
 pub(crate) use self::spec_request::deserialize_mapping;

@@ -6,6 +6,8 @@ use anyhow::Context;
 use serde::Deserialize;
 
 use super::spec_request::{DEFAULT_TARGET, SpecRequest};
+use crate::problem::message::{List, Message, Quoted, message};
+use crate::problem::{Code, Problem};
 use crate::regression::{BaseModel, FitLimits, Spec, SpecError, ValidatedSpec};
 
 /// One entry of the setting `presets`.
@@ -43,21 +45,6 @@ impl TryFrom<toml::Table> for Preset {
             definition,
         })
     }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum PresetError {
-    #[error("no preset is named `{name}`")]
-    Unknown {
-        name: String,
-        known_names: Vec<String>,
-    },
-    #[error("`choose_from` lists `{0}`, which has a `choose_from` itself")]
-    NestedSelection(String),
-    #[error("`choose_from` is empty")]
-    EmptySelection,
-    #[error(transparent)]
-    InvalidSpec(#[from] SpecError),
 }
 
 /// A spec to fit, and the preset that it extends.
@@ -121,16 +108,13 @@ impl Presets {
     }
 
     /// Returns at least one candidate. Fails on an unknown preset, or if no candidate is valid.
-    pub fn resolve_candidates(
-        &self,
-        request: &SpecRequest,
-    ) -> Result<Vec<CandidateSpec>, PresetError> {
+    pub fn resolve_candidates(&self, request: &SpecRequest) -> Result<Vec<CandidateSpec>, Problem> {
         let build_candidate = |preset: Option<&str>, base: &SpecRequest| {
             let spec = request.clone().merge_over(base.clone()).into_spec();
             check_base(&spec)?;
             ValidatedSpec::new(spec, self.limits).map(|validated| CandidateSpec {
                 preset: preset.map(str::to_owned),
-                has_preset_terms: have_equal_terms(validated.spec(), &base.clone().into_spec()),
+                has_preset_terms: have_equal_terms(validated.get_spec(), &base.clone().into_spec()),
                 validated,
             })
         };
@@ -149,7 +133,10 @@ impl Presets {
         let (mut candidates, mut first_error) = (Vec::new(), None);
         for name in names {
             let PresetDefinition::Spec(base) = self.get_definition(name)? else {
-                return Err(PresetError::NestedSelection(name.clone()));
+                return Err(reject_preset(message!(
+                    "`choose_from` lists `{name}`, which has a `choose_from` itself.",
+                    name
+                )));
             };
             // A `target` of `hp` invalidates only the presets that have `hp` as an input.
             match build_candidate(Some(name), base) {
@@ -158,16 +145,25 @@ impl Presets {
             }
         }
         if candidates.is_empty() {
-            return Err(first_error.map_or(PresetError::EmptySelection, Into::into));
+            return Err(first_error.map_or_else(
+                || reject_preset(message!("`choose_from` is empty.")),
+                Problem::from,
+            ));
         }
         Ok(candidates)
     }
 
-    fn get_definition(&self, name: &str) -> Result<&PresetDefinition, PresetError> {
-        let preset = self.by_name.get(name).ok_or_else(|| PresetError::Unknown {
-            name: name.to_owned(),
-            known_names: self.by_name.keys().cloned().collect(),
+    fn get_definition(&self, name: &str) -> Result<&PresetDefinition, Problem> {
+        let preset = self.by_name.get(name).ok_or_else(|| {
+            reject_preset(
+                message!(unknown_preset: "No preset is named {preset}. Use {presets}.",
+                preset = Quoted(name), presets = List::with_or(self.by_name.keys())),
+            )
         })?;
         Ok(&preset.definition)
     }
+}
+
+fn reject_preset(message: Message) -> Problem {
+    Problem::new(Code::InvalidSpec, message).with_field("preset")
 }

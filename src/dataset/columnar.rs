@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::error::ReadError;
 use super::file_format::FileFormat;
-use super::preview::PREVIEW_ROWS;
+
 use super::schema::Schema;
 use super::table::{Table, TableBuilder};
 
@@ -21,13 +21,6 @@ impl ColumnData<'_> {
         match self {
             Self::Numbers(values) => values.len(),
             Self::Texts(values) => values.len(),
-        }
-    }
-
-    fn format_cell(&self, row: usize) -> String {
-        match self {
-            Self::Numbers(values) => values[row].to_string(),
-            Self::Texts(values) => values[row].to_string(),
         }
     }
 }
@@ -70,14 +63,7 @@ pub(super) fn read_columns(
                 .for_each(|text| cells.push_cell(text, conversion)),
         }
     }
-    schema.check_required_columns(
-        |field| table.columns[field].is_some(),
-        &headers,
-        || {
-            let get_cell = |row, column: usize| Some(columns[column].1.format_cell(row));
-            schema.build_preview(&headers, &matches, row_count.min(PREVIEW_ROWS), get_cell)
-        },
-    )?;
+    schema.check_required_columns(|field| table.columns[field].is_some(), &headers, Vec::new)?;
     (table.row_count, table.headers) = (row_count, headers);
     Ok(table.finish(FileFormat::Csv, b','))
 }

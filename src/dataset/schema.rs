@@ -49,7 +49,7 @@ pub struct Schema {
     pub(super) contested_field: Option<usize>,
     /// The index of a required field that a table may lack if it has all the listed ones.
     pub substitutes: Option<(usize, Vec<usize>)>,
-    pub(super) limits: ReadLimits,
+    pub limits: ReadLimits,
     pub(super) layout: FileLayout,
 }
 
@@ -102,10 +102,6 @@ impl Schema {
             matcher: HeaderMatcher::new(&self.fields, aliases, &self.columns),
             ..self
         }
-    }
-
-    pub fn get_limits(&self) -> &ReadLimits {
-        &self.limits
     }
 
     pub fn get_fields(&self) -> &[Field] {

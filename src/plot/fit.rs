@@ -35,7 +35,7 @@ pub(super) fn select_columns<'a>(
     sample: &'a Sample,
 ) -> Result<InputColumns<'a>, PlotError> {
     let formula_inputs = [PREFERRED_INPUT.to_owned()];
-    let inputs = model.map_or(&formula_inputs[..], RegressionModel::inputs);
+    let inputs = model.map_or(&formula_inputs[..], RegressionModel::get_inputs);
     let x_index = (inputs.iter().position(|name| name == PREFERRED_INPUT)).unwrap_or(0);
     let x_name = format_label(inputs.get(x_index).ok_or(PlotError::NoNumericInput)?);
     let columns: Option<Vec<_>> = inputs.iter().map(|name| sample.find_column(name)).collect();
@@ -84,7 +84,7 @@ pub(super) fn plot_fit(
         "fit".to_owned(),
     ));
 
-    let coverage = (100.0 * model.map_or(0.0, RegressionModel::coverage)).floor();
+    let coverage = (100.0 * model.map_or(0.0, RegressionModel::get_coverage)).floor();
     if curves.len() <= SERIES_MARKERS.len() && coverage > 0.0 {
         legend.push((LegendSymbol::Area(BLACK), format!("{coverage}% interval")));
         for curve in &curves {

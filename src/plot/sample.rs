@@ -1,9 +1,10 @@
 //! The sample of training rows that a model stores for its plots.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
 use std::f64::consts::GOLDEN_RATIO;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::draw::text::format_label;
@@ -112,12 +113,15 @@ pub(super) fn sample_evenly<T>(items: &[T], max_count: usize) -> impl Iterator<I
 
 /// Returns one label for each series marker, in descending order of frequency.
 fn find_frequent_labels<'a>(labels: &[&'a str]) -> Vec<&'a str> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for &label in labels.iter().filter(|label| !label.is_empty()) {
-        *counts.entry(label).or_default() += 1;
-    }
-    let mut labels: Vec<_> = counts.keys().copied().collect();
-    labels.sort_by_key(|label| Reverse(counts[label]));
-    labels.truncate(SERIES_MARKERS.len());
+    let counts = labels
+        .iter()
+        .copied()
+        .filter(|label| !label.is_empty())
+        .counts();
+    let labels = counts.keys().copied();
     labels
+        .k_smallest_by_key(SERIES_MARKERS.len(), |&label| {
+            (Reverse(counts[label]), label)
+        })
+        .collect()
 }

@@ -1,13 +1,13 @@
-//! Problems for invalid presets and specs, and failed fits.
+//! Problems for invalid specs and failed fits.
 
 use super::{Code, Problem};
-use crate::config::PresetError;
+
 use crate::problem::message::{Count, List, Quoted, message};
 use crate::regression::{FitError, SpecError};
 
 impl From<SpecError> for Problem {
     fn from(error: SpecError) -> Self {
-        let path = error.field();
+        let path = error.get_field();
         let field = Quoted(&path);
         let message = match error {
             SpecError::DegreeOutOfRange { degree, max, .. } => message!(
@@ -115,23 +115,5 @@ impl From<FitError> for Problem {
                 message!(cancelled: "The training was cancelled."),
             ),
         }
-    }
-}
-
-impl From<PresetError> for Problem {
-    fn from(error: PresetError) -> Self {
-        let message = match error {
-            PresetError::InvalidSpec(error) => return error.into(),
-            PresetError::Unknown { name, known_names } => message!(
-                unknown_preset: "No preset is named {preset}. Use {presets}.",
-                preset = Quoted(&name),
-                presets = List::with_or(known_names.iter()),
-            ),
-            // `Presets::new` rejects these at startup.
-            PresetError::NestedSelection(_) | PresetError::EmptySelection => {
-                return Self::log_internal(error);
-            }
-        };
-        Self::new(Code::InvalidSpec, message).with_field("preset")
     }
 }

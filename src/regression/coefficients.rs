@@ -41,7 +41,7 @@ pub(super) fn list_coefficients(
     per_group
         .chain(
             terms
-                .shared_power_range()
+                .get_shared_power_range()
                 .map(|term| build_coefficient(None, row, term)),
         )
         .collect()
@@ -53,7 +53,7 @@ pub(super) fn list_reduced_groups(
     partition: &FoldPartition<'_>,
 ) -> Vec<ReducedGroup> {
     let describe_group = |(group, active): (usize, &ActiveTerms)| {
-        let per_group = terms.weighted_range().start..terms.group_term_count;
+        let per_group = terms.get_weighted_range().start..terms.group_term_count;
         let dropped_terms: Vec<_> = per_group
             .filter(|&t| !active.contains(t))
             .map(|t| terms.format_name(t))

@@ -49,7 +49,7 @@ pub(super) struct Calibration {
 }
 
 impl Calibration {
-    pub fn zero_width(groups: usize) -> Self {
+    pub fn new_zero_width(groups: usize) -> Self {
         Self {
             growth: ErrorScale::CONSTANT,
             factors: vec![0.0; groups],
@@ -78,7 +78,7 @@ impl Calibration {
         });
         let best = scored.min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, error_model)) = best.filter(|_| count > 0) else {
-            return Self::zero_width(groups);
+            return Self::new_zero_width(groups);
         };
         // The two residuals of a two-row group have the same relative size, so they count as one.
         let pair_count = error_model

@@ -1,41 +1,42 @@
 //! Errors of spec validation and fitting.
 
 /// An invalid key of a spec. A `field` is the key's path, such as `per_group.cp`.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum SpecError {
-    #[error("{field}: degree {degree} is not in 1..={max}")]
     DegreeOutOfRange {
         field: String,
         degree: u32,
         max: u32,
     },
-    #[error("{field}: the target is also an input")]
-    TargetAsInput { field: String },
-    #[error("{field}: the column name is reserved")]
-    ReservedName { field: String },
-    #[error("{term_count} terms exceed the limit of {max}")]
-    TooManyTerms { term_count: usize, max: usize },
-    #[error("no terms")]
+    TargetAsInput {
+        field: String,
+    },
+    ReservedName {
+        field: String,
+    },
+    TooManyTerms {
+        term_count: usize,
+        max: usize,
+    },
     NoTerms,
-    #[error("group_by: column {0} is already in use")]
     DuplicateColumn(String),
-    #[error("learning rate {0} is not positive")]
     InvalidLearningRate(f64),
-    #[error("iterations is 0")]
     ZeroIterations,
-    #[error("start: unknown term {name}")]
-    UnknownTerm { name: String, terms: Vec<String> },
-    #[error("lambda count {count} is not in 1..={max}")]
-    LambdaCountOutOfRange { count: usize, max: usize },
-    #[error("lambda {0} is negative or not finite")]
+    UnknownTerm {
+        name: String,
+        terms: Vec<String>,
+    },
+    LambdaCountOutOfRange {
+        count: usize,
+        max: usize,
+    },
     InvalidLambda(f64),
-    #[error("base: the spec does not predict cp_new from cp by species")]
     IncompatibleBase,
 }
 
 impl SpecError {
     /// Returns the path of the invalid key.
-    pub fn field(&self) -> String {
+    pub fn get_field(&self) -> String {
         match self {
             Self::DegreeOutOfRange { field, .. }
             | Self::TargetAsInput { field }

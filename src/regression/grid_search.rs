@@ -2,17 +2,19 @@
 
 use std::sync::atomic::AtomicBool;
 
+use itertools::{Itertools, izip};
+
 use crate::regression::coefficients::{
     ReducedGroup, TermCoefficient, list_coefficients, list_reduced_groups,
 };
 use crate::regression::conformal::Calibration;
 use crate::regression::data::TrainingData;
-use crate::regression::design::{ActiveTerms, Basis, FoldPartition, SufficientStatistics};
+use crate::regression::design::{ActiveTerms, Basis, Design, FoldPartition, SufficientStatistics};
 use crate::regression::error::FitError;
 use crate::regression::metrics::{MetricsAccumulator, RegressionMetrics};
-use crate::regression::model::{GroupWeights, RegressionModel};
+use crate::regression::model::RegressionModel;
 use crate::regression::outliers::{OutlierDetector, rank_outliers};
-use crate::regression::scoring::{RowScorer, ScoredRow};
+use crate::regression::scoring::ScoredRow;
 use crate::regression::selection::CandidateScore;
 use crate::regression::solver::{
     AdaptiveStatistics, DescentReport, Solution, find_redundant_terms, resolve_iterations,
@@ -36,8 +38,7 @@ pub struct LambdaResult {
 /// A spec, fitted with each of its λ values. Owns a sorted copy of the rows.
 pub struct GridSearch<'a> {
     spec: Spec,
-    partition: FoldPartition<'a>,
-    basis: Basis,
+    design: Design<'a>,
     active_terms: Vec<ActiveTerms>,
     redundant_terms: Vec<(Option<usize>, usize)>,
     results: Vec<LambdaResult>,
@@ -73,7 +74,7 @@ impl LambdaResult {
         [train, validation]: [MetricsAccumulator; 2],
     ) -> Result<Self, FitError> {
         let is_finite = solution.raw.iter().all(|weight| weight.is_finite())
-            && (validation.row_count() == 0 || validation.compute_metrics().is_some());
+            && (validation.get_row_count() == 0 || validation.compute_metrics().is_some());
         Ok(Self {
             lambda,
             train: train
@@ -99,11 +100,12 @@ impl<'a> GridSearch<'a> {
         let (mut spec, terms) = (validated.spec.clone(), &validated.terms);
         let partition = FoldPartition::new(data, cancelled);
         check_size(validated, &partition)?;
-        if let Some(settings) = spec.solver.descent_settings_mut() {
+        if let Some(settings) = spec.solver.get_descent_settings_mut() {
             settings.iterations = Some(resolve_iterations(validated, settings, &partition)?);
         }
         let basis = Basis::new(terms, &partition)?;
-        let statistics = AdaptiveStatistics::new(&partition, &basis)?;
+        let design = Design { partition, basis };
+        let statistics = AdaptiveStatistics::new(&design)?;
         let active_terms = statistics.run_with_fallback(
             SufficientStatistics::list_active_terms,
             SufficientStatistics::list_active_terms,
@@ -111,8 +113,8 @@ impl<'a> GridSearch<'a> {
         let redundant_terms =
             statistics.run_with_fallback(find_redundant_terms, find_redundant_terms)?;
 
-        let row_count = partition.row_count();
-        let min_rows = terms.shared_power_range().len() + usize::from(terms.intercept);
+        let row_count = design.partition.get_row_count();
+        let min_rows = terms.get_shared_power_range().len() + usize::from(terms.intercept);
         let (mut lambdas, mut solutions, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for &lambda in validated
             .lambdas
@@ -131,21 +133,13 @@ impl<'a> GridSearch<'a> {
             }
         }
         drop(statistics);
-        let accumulators = RowScorer {
-            partition: &partition,
-            basis: &basis,
-        }
-        .accumulate_metrics(&solutions)?;
-        let results = (lambdas.into_iter().zip(solutions).zip(accumulators))
-            .map(|((lambda, solution), metrics)| LambdaResult::new(lambda, solution, metrics))
+        let accumulators = design.accumulate_metrics(&solutions)?;
+        let results = izip!(lambdas, solutions, accumulators)
+            .map(|(lambda, solution, metrics)| LambdaResult::new(lambda, solution, metrics))
             .collect::<Result<Vec<_>, _>>()?;
-        let get_mae = |&index: &usize| {
-            results[index]
-                .validation
-                .map_or(f64::INFINITY, |metrics| metrics.mae)
-        };
-        let best_index = (0..results.len())
-            .min_by(|a, b| get_mae(a).total_cmp(&get_mae(b)))
+        let best_index = (results.iter())
+            .map(|it| it.validation.map_or(f64::INFINITY, |metrics| metrics.mae))
+            .position_min_by(f64::total_cmp)
             .ok_or_else(|| match failures.first() {
                 Some((_, error)) => error.clone(),
                 None => FitError::TooFewRows {
@@ -155,8 +149,7 @@ impl<'a> GridSearch<'a> {
             })?;
         Ok(Self {
             spec,
-            partition,
-            basis,
+            design,
             active_terms,
             redundant_terms,
             results,
@@ -165,23 +158,23 @@ impl<'a> GridSearch<'a> {
         })
     }
 
-    pub fn row_count(&self) -> usize {
-        self.partition.row_count()
+    pub fn get_row_count(&self) -> usize {
+        self.design.partition.get_row_count()
     }
 
-    pub fn results(&self) -> &[LambdaResult] {
+    pub fn list_results(&self) -> &[LambdaResult] {
         &self.results
     }
 
     /// Returns the result with the minimum validation MAE.
-    pub fn best_result(&self) -> &LambdaResult {
+    pub fn get_best_result(&self) -> &LambdaResult {
         &self.results[self.best_index]
     }
 
     /// Returns what model selection compares of the best result.
     pub fn score_candidate(&self) -> CandidateScore {
-        let FoldPartition { groups, target, .. } = &self.partition;
-        let terms = &self.basis.terms;
+        let FoldPartition { groups, target, .. } = &self.design.partition;
+        let terms = &self.design.basis.terms;
         let weight_counts = self
             .active_terms
             .iter()
@@ -194,25 +187,25 @@ impl<'a> GridSearch<'a> {
             });
         CandidateScore {
             interpolating_fraction: interpolating.count() as f64 / groups.len() as f64,
-            validation_mae: self.best_result().validation.map(|metrics| metrics.mae),
-            weight_count: weight_counts.sum::<usize>() + terms.shared_power_range().len(),
+            validation_mae: self.get_best_result().validation.map(|metrics| metrics.mae),
+            weight_count: weight_counts.sum::<usize>() + terms.get_shared_power_range().len(),
             max_abs_target: target.iter().fold(0.0, |max, y| y.abs().max(max)),
         }
     }
 
     /// Returns the model of `result`, with intervals of zero width.
     pub fn build_uncalibrated_model(&self, result: &LambdaResult) -> RegressionModel {
-        self.build_model(result, &Calibration::zero_width(self.active_terms.len()))
+        self.build_model(
+            result,
+            &Calibration::new_zero_width(self.active_terms.len()),
+        )
     }
 
     fn build_model(&self, result: &LambdaResult, calibration: &Calibration) -> RegressionModel {
         RegressionModel::new(
-            &self.basis,
-            &self.partition,
-            GroupWeights {
-                active_terms: &self.active_terms,
-                weights: &result.solution.fitted,
-            },
+            &self.design,
+            &self.active_terms,
+            &result.solution.fitted,
             calibration,
         )
     }
@@ -222,27 +215,25 @@ impl<'a> GridSearch<'a> {
     /// # Errors
     /// [`FitError::Cancelled`].
     pub fn finish(&self) -> Result<FitSummary, FitError> {
-        let Self {
-            partition,
-            basis,
-            active_terms,
-            ..
-        } = self;
-        let (best, terms) = (self.best_result(), &basis.terms);
-        let scorer = RowScorer { partition, basis };
-        let sample = scorer.score_sample(&best.solution, MAX_CALIBRATION_ROWS)?;
+        let (design, active_terms) = (&self.design, &self.active_terms);
+        let (best, terms, partition) = (
+            self.get_best_result(),
+            &design.basis.terms,
+            &design.partition,
+        );
+        let sample = design.score_sample(&best.solution, MAX_CALIBRATION_ROWS)?;
         let (calibration, detector) = rayon::join(
             || Calibration::new(&sample, active_terms.len()),
             || OutlierDetector::new(&sample, active_terms.len()),
         );
-        let outliers = scorer.find_outliers(&best.solution, |group, actual, held_out| {
+        let outliers = design.find_outliers(&best.solution, |group, actual, held_out| {
             detector.is_outlier(group, actual, held_out)
         })?;
 
         let descent = best.solution.descent.clone();
         let mut spec = self.spec.clone();
         spec.lambda = Lambda::Fixed(best.lambda);
-        if let Some(settings) = spec.solver.descent_settings_mut() {
+        if let Some(settings) = spec.solver.get_descent_settings_mut() {
             settings.learning_rate = descent.as_ref().map(|descent| descent.learning_rate);
         }
         Ok(FitSummary {
@@ -254,7 +245,7 @@ impl<'a> GridSearch<'a> {
             redundant_terms: (self.redundant_terms.iter())
                 .map(|&(group, term)| (group, terms.format_name(term)))
                 .collect(),
-            outliers: rank_outliers(outliers, partition.row_count()),
+            outliers: rank_outliers(outliers, partition.get_row_count()),
             sample,
 
             validated_row_count: partition.count_validated_rows(),

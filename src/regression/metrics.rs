@@ -80,7 +80,7 @@ impl MetricsAccumulator {
         }
     }
 
-    pub fn row_count(&self) -> usize {
+    pub fn get_row_count(&self) -> usize {
         self.row_count
     }
 

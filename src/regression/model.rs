@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView1, s};
 use serde::{Deserialize, Serialize};
 
 use crate::regression::conformal::{Calibration, ErrorScale};
-use crate::regression::design::{ActiveTerms, Basis, CONSTANT, FoldPartition, Polynomial, Scale};
+use crate::regression::design::{ActiveTerms, CONSTANT, Design, Polynomial, Scale};
 use crate::regression::error::InvalidModel;
 use crate::regression::validation::FitLimits;
 
@@ -43,12 +43,6 @@ struct FittedPolynomial {
     weights: Vec<f64>,
 }
 
-/// The fitted weights, by group and term, with the terms that each group uses.
-pub(super) struct GroupWeights<'a> {
-    pub active_terms: &'a [ActiveTerms],
-    pub weights: &'a Array2<f64>,
-}
-
 /// A prediction with the interval `value ± margin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PredictionInterval {
@@ -59,7 +53,7 @@ pub struct PredictionInterval {
 /// The range of one input in the training rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InputRange {
-    /// The index in [`RegressionModel::inputs`].
+    /// The index in [`RegressionModel::get_inputs`].
     pub input: usize,
     pub low: f64,
     pub high: f64,
@@ -130,7 +124,7 @@ impl FittedPolynomial {
         (leverage(distance / reach).powi(2) - 1.0) / rows as f64
     }
 
-    fn degree(&self) -> i32 {
+    fn compute_degree(&self) -> i32 {
         let highest = self.weights.iter().rposition(|&weight| weight != 0.0);
         highest.map_or(0, |index| index as i32 + 1)
     }
@@ -138,12 +132,9 @@ impl FittedPolynomial {
 
 impl RegressionModel {
     pub(super) fn new(
-        basis: &Basis,
-        partition: &FoldPartition<'_>,
-        GroupWeights {
-            active_terms,
-            weights,
-        }: GroupWeights<'_>,
+        Design { partition, basis }: &Design<'_>,
+        active_terms: &[ActiveTerms],
+        weights: &Array2<f64>,
         calibration: &Calibration,
     ) -> Self {
         let terms = &basis.terms;
@@ -176,12 +167,12 @@ impl RegressionModel {
     }
 
     /// The numeric columns that a prediction needs, in order.
-    pub fn inputs(&self) -> &[String] {
+    pub fn get_inputs(&self) -> &[String] {
         &self.inputs
     }
 
     /// The nominal coverage of the intervals, from 0 to 1.
-    pub fn coverage(&self) -> f64 {
+    pub fn get_coverage(&self) -> f64 {
         self.coverage
     }
 
@@ -195,13 +186,15 @@ impl RegressionModel {
             })?;
         let growth = self.growth.evaluate(value);
         let extrapolation = |polynomial: &FittedPolynomial| {
-            polynomial.compute_extrapolation_variance(inputs, |ratio| match polynomial.degree() {
-                // A multiplier scales the error at the edge of its training range. `growth` already
-                // includes the part that is proportional to the value.
-                1 if group_model.constant == 0.0 => {
-                    ratio * self.growth.evaluate(value / ratio) / growth
+            polynomial.compute_extrapolation_variance(inputs, |ratio| {
+                match polynomial.compute_degree() {
+                    // A multiplier scales the error at the edge of its training range. `growth` already
+                    // includes the part that is proportional to the value.
+                    1 if group_model.constant == 0.0 => {
+                        ratio * self.growth.evaluate(value / ratio) / growth
+                    }
+                    degree => ratio.powi(degree),
                 }
-                degree => ratio.powi(degree),
             })
         };
         let extrapolation: f64 = self.iter_polynomials(group_model).map(extrapolation).sum();
@@ -249,7 +242,7 @@ impl RegressionModel {
             .filter(is_exceeded)
     }
 
-    pub fn group_count(&self) -> usize {
+    pub fn get_group_count(&self) -> usize {
         self.groups.len()
     }
 

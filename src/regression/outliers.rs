@@ -1,22 +1,48 @@
 //! Outlier detection from held-out residuals.
 
-use crate::regression::robust::{Deviation, MEDIAN_MULTIPLE, compute_median};
+use crate::regression::robust::compute_median;
 use crate::regression::scoring::ScoredRow;
 
+/// An outlier's absolute and relative errors both exceed this multiple of their medians.
+const MEDIAN_MULTIPLE: f64 = 8.0;
 /// Minimum relative error of an outlier, whatever the median.
 const MIN_RELATIVE_ERROR: f64 = 0.25;
 
+/// The error of a prediction.
+#[derive(Clone, Copy, Default)]
+struct Deviation {
+    absolute: f64,
+    /// Relative to the smaller of the target and the prediction, so an error in an input counts too.
+    relative: f64,
+}
+
 impl Deviation {
+    fn new(actual: f64, predicted: f64) -> Self {
+        let absolute = (actual - predicted).abs();
+        let smaller = actual.abs().min(predicted.abs());
+        Self {
+            absolute,
+            relative: absolute / smaller.max(f64::MIN_POSITIVE),
+        }
+    }
+
+    fn exceeds(self, threshold: Self) -> bool {
+        self.absolute > threshold.absolute && self.relative > threshold.relative
+    }
+
     /// Returns the deviation of the held-out prediction multiplied by `factor`.
     fn from_row(row: &ScoredRow, factor: f64) -> Option<Self> {
         Some(Self::new(row.actual, factor * row.held_out?))
     }
 
     fn compute_typical(rows: &[ScoredRow], get_factor: impl Fn(usize) -> f64) -> Self {
-        Self::compute_medians(
-            rows.iter()
-                .filter_map(|row| Self::from_row(row, get_factor(row.group))),
-        )
+        let deviations = rows
+            .iter()
+            .filter_map(|row| Self::from_row(row, get_factor(row.group)));
+        Self {
+            absolute: compute_median(deviations.clone().map(|it| it.absolute)),
+            relative: compute_median(deviations.map(|it| it.relative)),
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::regression::design::{BLOCK_ROWS, Basis, Block, FoldPartition, split_range};
+use itertools::izip;
+
+use crate::regression::design::{BLOCK_ROWS, Block, Design, split_range};
 use crate::regression::error::FitError;
 use crate::regression::metrics::MetricsAccumulator;
 use crate::regression::sampling::sample_indices;
@@ -21,12 +23,7 @@ pub struct ScoredRow {
     pub held_out: Option<f64>,
 }
 
-pub(super) struct RowScorer<'a> {
-    pub partition: &'a FoldPartition<'a>,
-    pub basis: &'a Basis,
-}
-
-impl RowScorer<'_> {
+impl Design<'_> {
     /// Returns the training and validation accumulators of each solution, from one pass.
     pub fn accumulate_metrics(
         &self,
@@ -44,7 +41,7 @@ impl RowScorer<'_> {
         };
         let accumulate_chunk = |index: usize, rows: Range<usize>| {
             let cell = &self.partition.cells[index];
-            let (mut block, mut buffer) = (self.create_block(index, rows.len()), [0.0; BLOCK_ROWS]);
+            let (mut block, mut buffer) = (Block::new(self, index, rows.len()), [0.0; BLOCK_ROWS]);
             let mut accumulators = zero();
             for rows in split_range(rows, BLOCK_ROWS) {
                 let actual = &self.partition.target[rows.clone()];
@@ -77,7 +74,7 @@ impl RowScorer<'_> {
         max_count: usize,
     ) -> Result<Vec<ScoredRow>, FitError> {
         let duplicates = &self.partition.duplicates;
-        let distinct_count = self.partition.row_count() - duplicates.len();
+        let distinct_count = self.partition.get_row_count() - duplicates.len();
         let mut skipped_count = 0;
         let to_position = |index: usize| {
             while duplicates
@@ -105,20 +102,16 @@ impl RowScorer<'_> {
     ) -> Result<Vec<ScoredRow>, FitError> {
         self.score_rows(solution, |index, rows| {
             let cell = &self.partition.cells[index];
-            let (mut block, mut buffer) = (self.create_block(index, rows.len()), [0.0; BLOCK_ROWS]);
+            let (mut block, mut buffer) = (Block::new(self, index, rows.len()), [0.0; BLOCK_ROWS]);
             let mut outliers = Vec::new();
             for rows in split_range(rows, BLOCK_ROWS).filter(|_| self.partition.can_validate(cell))
             {
                 block.fill(rows.clone());
                 let predictions = block.predict(solution.held_out.row(index), &mut buffer);
-                let pairs = rows
-                    .clone()
-                    .zip(self.partition.target[rows].iter().zip(predictions));
-                outliers.extend(
-                    pairs
-                        .filter(|(_, (y, p))| is_outlier(cell.group, **y, **p))
-                        .map(|(index, _)| index),
-                );
+                let scored = izip!(rows.clone(), &self.partition.target[rows], predictions);
+                outliers.extend(scored.filter_map(|(position, &y, &p)| {
+                    is_outlier(cell.group, y, p).then_some(position)
+                }));
             }
             outliers
         })
@@ -132,7 +125,7 @@ impl RowScorer<'_> {
     ) -> Result<Vec<ScoredRow>, FitError> {
         let score_chunk = |index: usize, rows| {
             let cell = &self.partition.cells[index];
-            let (mut block, mut buffer) = (self.create_block(index, 1), [0.0; BLOCK_ROWS]);
+            let (mut block, mut buffer) = (Block::new(self, index, 1), [0.0; BLOCK_ROWS]);
             let score_row = |position: usize| {
                 block.fill(position..position + 1);
                 let mut predict = |weights| block.predict(weights, &mut buffer)[0];
@@ -153,19 +146,10 @@ impl RowScorer<'_> {
                 .map(score_row)
                 .collect::<Vec<_>>()
         };
-        let join = |mut total: Vec<_>, other| {
-            total.extend(other);
-            total
-        };
-        Ok(self.partition.map_reduce_cells(score_chunk, join)?.concat())
-    }
 
-    fn create_block(&self, cell: usize, rows: usize) -> Block<'_, f64> {
-        Block::new(
-            self.partition,
-            self.basis,
-            self.partition.cells[cell].group,
-            rows,
-        )
+        Ok(self
+            .partition
+            .map_reduce_cells(score_chunk, |a, b| itertools::concat([a, b]))?
+            .concat())
     }
 }

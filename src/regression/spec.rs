@@ -107,14 +107,14 @@ impl Lambda {
 
 impl Solver {
     /// Returns `None` for the exact solver.
-    pub fn descent_settings(&self) -> Option<&DescentSettings> {
+    pub fn get_descent_settings(&self) -> Option<&DescentSettings> {
         match self {
             Self::Exact {} => None,
             Self::GradientDescent(settings) | Self::Adagrad(settings) => Some(settings),
         }
     }
 
-    pub(super) fn descent_settings_mut(&mut self) -> Option<&mut DescentSettings> {
+    pub(super) fn get_descent_settings_mut(&mut self) -> Option<&mut DescentSettings> {
         match self {
             Self::Exact {} => None,
             Self::GradientDescent(settings) | Self::Adagrad(settings) => Some(settings),

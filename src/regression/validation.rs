@@ -50,7 +50,7 @@ impl ValidatedSpec {
     pub fn new(spec: Spec, limits: FitLimits) -> Result<Self, SpecError> {
         validate_columns(&spec, &limits)?;
         let terms = Terms::new(&spec);
-        if let Some(settings) = spec.solver.descent_settings() {
+        if let Some(settings) = spec.solver.get_descent_settings() {
             validate_descent(settings, &terms)?;
         }
         let lambdas = build_lambda_grid(&spec, &limits)?;
@@ -62,12 +62,12 @@ impl ValidatedSpec {
         })
     }
 
-    pub fn spec(&self) -> &Spec {
+    pub fn get_spec(&self) -> &Spec {
         &self.spec
     }
 
     /// The numeric input columns, in the order that the training data must have.
-    pub fn inputs(&self) -> &[String] {
+    pub fn get_inputs(&self) -> &[String] {
         &self.terms.inputs
     }
 }
@@ -117,7 +117,7 @@ fn validate_descent(settings: &DescentSettings, terms: &Terms) -> Result<(), Spe
         return Err(SpecError::ZeroIterations);
     }
     let terms: Vec<_> = terms
-        .weighted_range()
+        .get_weighted_range()
         .map(|term| terms.format_name(term))
         .collect();
     match settings

@@ -147,7 +147,7 @@ impl Model {
             .map(|(index, spec)| {
                 GridSearch::run(
                     spec,
-                    &table.to_training_data(spec.inputs(), is_grouped(index)),
+                    &table.to_training_data(spec.get_inputs(), is_grouped(index)),
                     &cancelled,
                 )
             })
@@ -157,9 +157,9 @@ impl Model {
 
         let mut candidates = Vec::new();
         for (index, search) in searches.iter().enumerate() {
-            let test =
-                test.map(|test| test.to_training_data(specs[index].inputs(), is_grouped(index)));
-            candidates.extend(search.results().iter().map(|result| {
+            let test = test
+                .map(|test| test.to_training_data(specs[index].get_inputs(), is_grouped(index)));
+            candidates.extend(search.list_results().iter().map(|result| {
                 CandidateErrors {
                     preset: presets[index].0.to_owned(),
                     lambda: result.lambda,
@@ -168,7 +168,7 @@ impl Model {
                     validation_mae: result.validation.map(|errors| errors.mae),
                     test_mae: (test.as_ref())
                         .map(|test| compute_mae(&search.build_uncalibrated_model(result), test)),
-                    is_selected: index == best && result.lambda == search.best_result().lambda,
+                    is_selected: index == best && result.lambda == search.get_best_result().lambda,
                 }
             }));
         }

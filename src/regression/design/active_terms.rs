@@ -48,7 +48,7 @@ impl ActiveTerms {
         let is_multiplier = terms.intercept && excess > higher_powers.len();
         if is_multiplier {
             dropped.push(CONSTANT);
-            dropped.extend(terms.shared_power_range());
+            dropped.extend(terms.get_shared_power_range());
         }
         Self {
             dropped,

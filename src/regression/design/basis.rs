@@ -176,7 +176,7 @@ impl Basis {
             shared: build_scales(
                 &terms.shared,
                 &extents,
-                partition.row_count() - partition.duplicates.len(),
+                partition.get_row_count() - partition.duplicates.len(),
             ),
         })
     }

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView1};
 
-use super::basis::Basis;
-use super::folds::FoldPartition;
+use super::Design;
 use crate::regression::scalar::Scalar;
 use crate::regression::simd::{LANES, dispatch_simd, sum_pairs};
 
@@ -13,8 +12,7 @@ pub const BLOCK_ROWS: usize = 256;
 
 /// Column-major: one column for each term, then one for the target.
 pub struct Block<'a, T> {
-    partition: &'a FoldPartition<'a>,
-    basis: &'a Basis,
+    design: &'a Design<'a>,
     group: usize,
     values: Vec<T>,
     /// The column stride, a multiple of [`LANES`].
@@ -23,19 +21,13 @@ pub struct Block<'a, T> {
 }
 
 impl<'a, T: Scalar> Block<'a, T> {
-    /// Allocates space for `rows` rows of `group`, at most [`BLOCK_ROWS`].
-    pub fn new(
-        partition: &'a FoldPartition<'a>,
-        basis: &'a Basis,
-        group: usize,
-        rows: usize,
-    ) -> Self {
+    /// Allocates space for `rows` rows of `cell`, at most [`BLOCK_ROWS`].
+    pub fn new(design: &'a Design<'a>, cell: usize, rows: usize) -> Self {
         let width = rows.min(BLOCK_ROWS).next_multiple_of(LANES);
-        let values = vec![T::one(); (basis.terms.count + 1) * width];
+        let values = vec![T::one(); (design.basis.terms.count + 1) * width];
         Self {
-            partition,
-            basis,
-            group,
+            design,
+            group: design.partition.cells[cell].group,
             values,
             width,
             rows: 0,
@@ -44,13 +36,7 @@ impl<'a, T: Scalar> Block<'a, T> {
 
     pub fn fill(&mut self, rows: Range<usize>) {
         self.rows = rows.len();
-        let Self {
-            partition,
-            basis,
-            group,
-            width,
-            ..
-        } = *self;
+        let (Design { partition, basis }, group, width) = (self.design, self.group, self.width);
         let values = &mut self.values;
         dispatch_simd(
             #[inline(always)]

@@ -1,9 +1,10 @@
 //! Detection of duplicate rows. Holding out a row while its duplicate is fitted would leak the
 //! target.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::regression::data::{NO_GROUP, TrainingData};
@@ -49,13 +50,11 @@ pub fn find_duplicates(data: &TrainingData<'_>, sizes: &[usize]) -> Vec<Duplicat
 /// copies in a pasted log, they have irregular counts, and their inputs either are evenly spaced or
 /// mostly occur with several targets.
 fn is_discrete_sample(data: &TrainingData<'_>, duplicates: &[Duplicate]) -> bool {
-    let mut count_by_original = BTreeMap::new();
-    for duplicate in duplicates {
-        *count_by_original
-            .entry(duplicate.original)
-            .or_insert(1_usize) += 1;
-    }
-    let counts: BTreeSet<_> = count_by_original.values().copied().collect();
+    let duplicates_by_original = duplicates.iter().counts_by(|it| it.original);
+    let counts: BTreeSet<_> = duplicates_by_original
+        .values()
+        .map(|count| count + 1)
+        .collect();
     let is_irregular = counts.len() >= MIN_IRREGULAR_COUNTS
         && counts
             .first()
@@ -65,14 +64,14 @@ fn is_discrete_sample(data: &TrainingData<'_>, duplicates: &[Duplicate]) -> bool
     }
     let get_inputs =
         |&row: &usize| Vec::from_iter(data.inputs.iter().map(|column| column[row].to_bits()));
-    let distinct_inputs: BTreeSet<_> = count_by_original.keys().map(get_inputs).collect();
+    let originals = duplicates_by_original.keys();
     let is_evenly_spaced = |column: &&[f64]| {
-        let mut values: Vec<_> = count_by_original.keys().map(|&row| column[row]).collect();
+        let mut values: Vec<_> = originals.clone().map(|&row| column[row]).collect();
         values.sort_by(f64::total_cmp);
         values.dedup();
         (values.array_windows()).all(|[a, b, c]| (a - 2.0 * b + c).abs() <= 1e-9 * (c - a))
     };
-    4 * distinct_inputs.len() <= 3 * count_by_original.len()
+    4 * originals.clone().map(get_inputs).unique().count() <= 3 * originals.len()
         || data.inputs.iter().all(is_evenly_spaced)
 }
 

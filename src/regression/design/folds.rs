@@ -2,10 +2,11 @@
 //! contiguous ranges.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::duplicates::{find_duplicates, insert_duplicates};
@@ -124,7 +125,7 @@ impl<'a> FoldPartition<'a> {
         }
     }
 
-    pub fn row_count(&self) -> usize {
+    pub fn get_row_count(&self) -> usize {
         self.source_rows.len()
     }
 
@@ -147,7 +148,7 @@ impl<'a> FoldPartition<'a> {
         let get_inputs = |position: usize| {
             Vec::from_iter(self.inputs.iter().map(|column| column[position].to_bits()))
         };
-        BTreeSet::from_iter(originals.map(get_inputs)).len()
+        originals.map(get_inputs).unique().count()
     }
 
     pub fn check_cancelled(&self) -> Result<(), FitError> {

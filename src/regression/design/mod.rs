@@ -15,3 +15,9 @@ pub use duplicates::find_duplicates;
 pub use folds::{FoldPartition, MAX_LEAVE_ONE_OUT_ROWS, split_range};
 pub use statistics::{GramMatrix, GroupStatistics, SufficientStatistics, change_basis};
 pub use terms::{CONSTANT, Polynomial, Terms};
+
+/// The rows and the basis that determine a design matrix.
+pub struct Design<'a> {
+    pub partition: FoldPartition<'a>,
+    pub basis: Basis,
+}

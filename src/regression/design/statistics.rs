@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, s};
+use ndarray::{Array1, Array2, s};
 use rayon::prelude::*;
 
+use super::Design;
 use super::active_terms::ActiveTerms;
 use super::basis::Basis;
 use super::block::{BLOCK_ROWS, Block};
@@ -41,13 +42,19 @@ pub struct SufficientStatistics<'a, T> {
 }
 
 impl<'a, T: Scalar> SufficientStatistics<'a, T> {
-    pub fn new(partition: &'a FoldPartition<'a>, basis: &'a Basis) -> Result<Self, FitError> {
+    pub fn new(design: &'a Design<'a>) -> Result<Self, FitError> {
+        let Design { partition, basis } = design;
         let terms = &basis.terms;
-        let cells = partition.map_reduce_cells(
-            |cell, rows| compute_gram(partition, basis, partition.cells[cell].group, rows),
-            |a, b| a + b,
-        )?;
         let zero = || GramMatrix::<T>::zeros((terms.count + 1, terms.count + 1));
+        let compute_gram = |cell, rows: Range<usize>| {
+            let (mut gram, mut block) = (zero(), Block::new(design, cell, rows.len()));
+            for rows in split_range(rows, BLOCK_ROWS) {
+                block.fill(rows);
+                block.accumulate_gram(&mut gram);
+            }
+            gram
+        };
+        let cells = partition.map_reduce_cells(compute_gram, |a, b| a + b)?;
         let with_penalty = |group, gram: GramMatrix<T>, penalised: Range<usize>| {
             let to_raw = basis.build_to_raw(group);
             let units = match terms.standardize {
@@ -69,7 +76,7 @@ impl<'a, T: Scalar> SufficientStatistics<'a, T> {
             let gram = cells[group.cells.clone()]
                 .iter()
                 .fold(zero(), |total, cell| total + cell);
-            with_penalty(index, gram, terms.group_power_range())
+            with_penalty(index, gram, terms.get_group_power_range())
         };
         let groups: Vec<_> = partition
             .groups
@@ -80,7 +87,7 @@ impl<'a, T: Scalar> SufficientStatistics<'a, T> {
         let pooled = groups
             .iter()
             .fold(zero(), |total, group| total + &group.gram);
-        let pooled = with_penalty(0, pooled, terms.shared_power_range());
+        let pooled = with_penalty(0, pooled, terms.get_shared_power_range());
         Ok(Self {
             partition,
             basis,
@@ -139,7 +146,7 @@ impl<'a, T: Scalar> SufficientStatistics<'a, T> {
     /// Calls `solve` with the cells of each fold, and returns the weights with one row per cell.
     pub fn solve_folds(
         &self,
-        solve: impl Fn(&[usize]) -> Result<Vec<Vec<f64>>, SolverError> + Sync,
+        solve: impl Fn(&[usize]) -> Result<Vec<Array1<f64>>, SolverError> + Sync,
     ) -> Result<Array2<f64>, SolverError> {
         let solve_fold = |cells: &Vec<usize>| {
             self.partition.check_cancelled()?;
@@ -150,7 +157,7 @@ impl<'a, T: Scalar> SufficientStatistics<'a, T> {
         let mut held_out = Array2::zeros((self.cells.len(), self.basis.terms.count));
         for (cells, weights) in self.partition.folds.iter().zip(folds) {
             for (&cell, weights) in cells.iter().zip(weights?) {
-                held_out.row_mut(cell).assign(&ndarray::aview1(&weights));
+                held_out.row_mut(cell).assign(&weights);
             }
         }
         Ok(held_out)
@@ -173,22 +180,6 @@ impl<T: Scalar> Penalty<T> {
 /// Returns the Gram matrix of the terms that are the columns of `change`.
 pub fn change_basis<T: Scalar>(gram: &GramMatrix<T>, change: &Array2<T>) -> GramMatrix<T> {
     change.t().dot(gram).dot(change)
-}
-
-fn compute_gram<T: Scalar>(
-    partition: &FoldPartition<'_>,
-    basis: &Basis,
-    group: usize,
-    rows: Range<usize>,
-) -> GramMatrix<T> {
-    let size = basis.terms.count + 1;
-    let mut gram = GramMatrix::zeros((size, size));
-    let mut block = Block::new(partition, basis, group, rows.len());
-    for rows in split_range(rows, BLOCK_ROWS) {
-        block.fill(rows);
-        block.accumulate_gram(&mut gram);
-    }
-    gram
 }
 
 /// Returns the population standard deviation of each raw term.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::regression::spec::Spec;
 
 /// The index of the constant term. It is accumulated even without an intercept, for counts and
@@ -30,17 +32,12 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(spec: &Spec) -> Self {
-        let mut inputs: Vec<String> = Vec::new();
+        let columns = spec.per_group.keys().chain(spec.shared.keys());
+        let inputs = Vec::from_iter(columns.unique().cloned());
         let mut count = CONSTANT + 1;
         let [per_group, shared] = [&spec.per_group, &spec.shared].map(|degrees| {
             let build_polynomial = |(column, &degree): (&String, &u32)| {
-                let input = inputs
-                    .iter()
-                    .position(|known| known == column)
-                    .unwrap_or_else(|| {
-                        inputs.push(column.clone());
-                        inputs.len() - 1
-                    });
+                let input = inputs.iter().take_while(|&known| known != column).count();
                 let first = count;
                 count += degree as usize;
                 Polynomial {
@@ -67,16 +64,16 @@ impl Terms {
     }
 
     /// The terms that have a weight.
-    pub fn weighted_range(&self) -> Range<usize> {
+    pub fn get_weighted_range(&self) -> Range<usize> {
         usize::from(!self.intercept)..self.count
     }
 
     /// The per-group terms, without the constant.
-    pub fn group_power_range(&self) -> Range<usize> {
+    pub fn get_group_power_range(&self) -> Range<usize> {
         CONSTANT + 1..self.group_term_count
     }
 
-    pub fn shared_power_range(&self) -> Range<usize> {
+    pub fn get_shared_power_range(&self) -> Range<usize> {
         self.group_term_count..self.count
     }
 

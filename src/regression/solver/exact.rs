@@ -73,12 +73,12 @@ pub fn find_redundant_terms<T: Scalar>(
         let is_redundant = |&term: &usize| block.equations[[term, term]].is_zero();
         block
             .active
-            .filter_active(terms.group_power_range())
+            .filter_active(terms.get_group_power_range())
             .filter(is_redundant)
             .map(move |t| (Some(group), t))
     });
     let shared = terms
-        .shared_power_range()
+        .get_shared_power_range()
         .zip(border.diag())
         .filter(|(_, pivot)| pivot.is_zero());
     Ok(per_group
@@ -88,7 +88,7 @@ pub fn find_redundant_terms<T: Scalar>(
 
 impl<'a, T: Scalar> BlockSystem<'a, T> {
     fn new(statistics: &'a SufficientStatistics<'a, T>, lambda: f64) -> Result<Self, SolverError> {
-        let size = statistics.basis.terms.shared_power_range().len();
+        let size = statistics.basis.terms.get_shared_power_range().len();
         let mut border = GramMatrix::zeros((size + 1, size + 1));
         let lambda = T::from(lambda);
         add_penalty(&mut border, 0..size, &statistics.pooled, lambda);
@@ -121,7 +121,7 @@ impl<'a, T: Scalar> BlockSystem<'a, T> {
         let (mut equations, active) = self.statistics.subtract_cell(group, held_out)?;
         add_penalty(
             &mut equations,
-            terms.group_power_range(),
+            terms.get_group_power_range(),
             group_statistics,
             self.lambda,
         );
@@ -172,7 +172,7 @@ impl<'a, T: Scalar> BlockSystem<'a, T> {
 
     fn solve_border(&self, mut border: GramMatrix<T>) -> Result<GramMatrix<T>, SolverError> {
         let (shared, pooled) = (
-            self.statistics.basis.terms.shared_power_range(),
+            self.statistics.basis.terms.get_shared_power_range(),
             &self.statistics.pooled,
         );
         eliminate(&mut border, shared.len(), |index| {
@@ -182,16 +182,15 @@ impl<'a, T: Scalar> BlockSystem<'a, T> {
         Ok(border)
     }
 
-    fn solve_without_cells(&self, cells: &[usize]) -> Result<Vec<Vec<f64>>, SolverError> {
+    fn solve_without_cells(&self, cells: &[usize]) -> Result<Vec<Array1<f64>>, SolverError> {
         let mut border = self.border.clone();
         let mut blocks = Vec::with_capacity(cells.len());
         for &index in cells {
             let cell = &self.statistics.partition.cells[index];
             border -= &self.get_schur_complement(&self.blocks[cell.group]);
-            let block = match self.statistics.partition.can_validate(cell) {
-                true => Some(self.eliminate_block(cell.group, Some(index))?),
-                false => None,
-            };
+            let block = (self.statistics.partition.can_validate(cell))
+                .then(|| self.eliminate_block(cell.group, Some(index)))
+                .transpose()?;
             if let Some(block) = &block {
                 border += &self.get_schur_complement(block);
             }
@@ -199,12 +198,8 @@ impl<'a, T: Scalar> BlockSystem<'a, T> {
         }
         let shared = self.solve_border(border)?;
         let weights = |block: Option<GroupBlock<T>>| match block {
-            Some(block) => self
-                .compute_weights(&block, &shared)
-                .into_iter()
-                .map(Into::into)
-                .collect(),
-            None => vec![0.0; self.statistics.basis.terms.count],
+            Some(block) => self.compute_weights(&block, &shared).mapv(Into::into),
+            None => Array1::zeros(self.statistics.basis.terms.count),
         };
         Ok(blocks.into_iter().map(weights).collect())
     }
@@ -214,7 +209,7 @@ impl<'a, T: Scalar> BlockSystem<'a, T> {
         let terms = &self.statistics.basis.terms;
         let mut weights = vec![T::zero(); terms.count];
         if !block.active.is_multiplier {
-            let shared = &mut weights[terms.shared_power_range()];
+            let shared = &mut weights[terms.get_shared_power_range()];
             substitute_back(border, shared.len(), shared);
         }
         substitute_back(&block.equations, terms.group_term_count, &mut weights);

@@ -18,7 +18,7 @@ pub fn solve_lambda(
     solver: &Solver,
     lambda: f64,
 ) -> Result<Solution, FitError> {
-    if let Some(settings) = solver.descent_settings() {
+    if let Some(settings) = solver.get_descent_settings() {
         return statistics.run_precise_if_small(
             |fast| descent::run_descent(fast, lambda, solver, settings),
             |precise| descent::run_descent(precise, lambda, solver, settings),

@@ -4,27 +4,22 @@ use std::cell::OnceCell;
 
 use twofloat::TwoFloat;
 
-use crate::regression::design::{
-    Basis, FoldPartition, MAX_LEAVE_ONE_OUT_ROWS, SufficientStatistics,
-};
+use crate::regression::design::{Design, MAX_LEAVE_ONE_OUT_ROWS, SufficientStatistics};
 use crate::regression::error::FitError;
 use crate::regression::scalar::SolverError;
 
 /// Sufficient statistics in `f64`, and lazily in double-double.
 pub struct AdaptiveStatistics<'a> {
-    partition: &'a FoldPartition<'a>,
-    basis: &'a Basis,
+    design: &'a Design<'a>,
     fast: SufficientStatistics<'a, f64>,
     precise: OnceCell<Result<SufficientStatistics<'a, TwoFloat>, FitError>>,
 }
 
 impl<'a> AdaptiveStatistics<'a> {
-    pub fn new(partition: &'a FoldPartition<'a>, basis: &'a Basis) -> Result<Self, FitError> {
-        let fast = SufficientStatistics::new(partition, basis)?;
+    pub fn new(design: &'a Design<'a>) -> Result<Self, FitError> {
         Ok(Self {
-            partition,
-            basis,
-            fast,
+            design,
+            fast: SufficientStatistics::new(design)?,
             precise: OnceCell::new(),
         })
     }
@@ -36,7 +31,7 @@ impl<'a> AdaptiveStatistics<'a> {
         fast: impl FnOnce(&SufficientStatistics<'a, f64>) -> Result<R, SolverError>,
         precise: impl FnOnce(&SufficientStatistics<'a, TwoFloat>) -> Result<R, SolverError>,
     ) -> Result<R, FitError> {
-        let is_small = self.partition.row_count() <= MAX_LEAVE_ONE_OUT_ROWS;
+        let is_small = self.design.partition.get_row_count() <= MAX_LEAVE_ONE_OUT_ROWS;
         self.run_with_fallback(
             |statistics| {
                 if is_small {
@@ -58,7 +53,7 @@ impl<'a> AdaptiveStatistics<'a> {
     ) -> Result<R, FitError> {
         let result = match fast(&self.fast) {
             Err(SolverError::NeedsPrecision) => {
-                let compute = || SufficientStatistics::new(self.partition, self.basis);
+                let compute = || SufficientStatistics::new(self.design);
                 precise(
                     self.precise
                         .get_or_init(compute)

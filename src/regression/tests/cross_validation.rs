@@ -46,7 +46,7 @@ fn assert_matches_dense_fit(case: &TestCase) -> Vec<Vec<usize>> {
     for row in &summary.sample {
         let inputs: Vec<_> = summary
             .model
-            .inputs()
+            .get_inputs()
             .iter()
             .map(|n| case.get_column(n)[row.row])
             .collect();

@@ -108,7 +108,7 @@ impl TestCase {
     pub fn fit<R>(&self, inspect: impl FnOnce(&LambdaResult) -> R) -> (FitSummary, R) {
         let validated = ValidatedSpec::new(self.spec.clone(), FitLimits::UNLIMITED).unwrap();
         let inputs = validated
-            .inputs()
+            .get_inputs()
             .iter()
             .map(|name| self.get_column(name))
             .collect();
@@ -119,6 +119,6 @@ impl TestCase {
         };
         let cancelled = AtomicBool::new(false);
         let search = GridSearch::run(&validated, &data, &cancelled).unwrap();
-        (search.finish().unwrap(), inspect(search.best_result()))
+        (search.finish().unwrap(), inspect(search.get_best_result()))
     }
 }

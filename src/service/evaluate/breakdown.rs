@@ -11,7 +11,6 @@ use super::evaluation::{EvolutionScore, UnknownSpecies};
 use super::evaluator::Evaluator;
 use crate::problem::message::truncate_text;
 use crate::service::history::RowHistory;
-use crate::service::input::resolve_identity;
 
 const MAX_LISTED_EVOLUTIONS: usize = 1000;
 const MAX_LISTED_NAMES: usize = 100;
@@ -61,8 +60,7 @@ impl Evaluator<'_> {
 
     pub(super) fn list_unknown_species(&self, history: &RowHistory) -> Vec<UnknownSpecies> {
         let find_unknown_name = |rows: &[usize]| {
-            let row = self.dataset.get_row(*rows.first()?).ok()?;
-            let identity = resolve_identity(row, self.game).ok()?;
+            let identity = self.dataset.find_identity(*rows.first()?, self.game)?;
             let mut names = identity.species.into_iter().chain(identity.evolves_to);
             names.find(|name| name.result.is_err())
         };

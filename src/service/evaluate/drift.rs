@@ -2,7 +2,7 @@
 
 use crate::pokemon::{CpRange, Game, GameVersion, RawObservation};
 use crate::service::contradiction::{Outcome, Source, find_contradiction};
-use crate::service::input::{CP_NEW, GroupKey, KnownField, LabelledDataset};
+use crate::service::input::{GroupKey, LabelledDataset};
 use crate::service::predict::{self, Batch, Estimate};
 
 /// The number of an evolution's latest counted rows that are tested.
@@ -36,9 +36,8 @@ impl DriftDetector<'_> {
 
     /// As in training, a formula gets the CP alone, and an impossible CP has the typical ratio.
     pub fn compare_row(&self, key: &GroupKey, row: usize) -> Option<Outcome> {
-        let [cp, actual] = [KnownField::Cp.as_str(), CP_NEW].map(|name| {
-            (self.dataset.get_numbers(name).get(row).copied()).filter(|&value| value > 0.0)
-        });
+        let [cp, actual] =
+            (self.dataset.get_cps()).map(|cps| cps.get(row).copied().filter(|&cp| cp > 0.0));
         let (cp, actual, summary) = (cp?, actual?, self.batch.summarize_row(row).ok());
         let (range, is_fitted) = match summary.map(|it| (it.estimate, it.species)) {
             Some((Estimate::CpRegression { cp, .. }, _) | (Estimate::Formula(cp), None)) => {

@@ -9,9 +9,7 @@ use crate::pokemon::Game;
 use crate::problem::message::{Count, Message, message};
 use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::regression::{FitError, MetricsAccumulator, RegressionMetrics};
-use crate::service::input::{
-    CP_NEW, Grouping, KnownField, LabelledDataset, RowError, resolve_identity,
-};
+use crate::service::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowError};
 use crate::service::model::{Model, Predictor, ScoredCounts};
 use crate::service::predict::{Batch, Interval};
 use crate::service::warning::{
@@ -64,7 +62,7 @@ pub(super) struct Totals {
 impl Totals {
     /// Returns `None` if there is no row.
     pub fn compute_coverage(&self) -> Option<f64> {
-        let row_count = self.accumulator.row_count();
+        let row_count = self.accumulator.get_row_count();
         (row_count > 0).then(|| self.covered_count as f64 / row_count as f64)
     }
 
@@ -130,7 +128,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn compute_score(&self, is_cancelled: &AtomicBool) -> Result<Score, Problem> {
         let totals = self.accumulate_totals(|_| true, is_cancelled)?;
-        let (used, skipped) = (totals.accumulator.row_count(), self.rows.skipped_count);
+        let (used, skipped) = (totals.accumulator.get_row_count(), self.rows.skipped_count);
         let rejected = self.rows.is_complete.len() - skipped - used;
         let mut warnings = self.rows.describe_skipped_rows();
         warnings.extend(truncate_warnings(
@@ -207,10 +205,7 @@ impl<'a> Evaluator<'a> {
         let error = match (self.batch.summarize_row(row), actual) {
             (Ok(summary), Some(&actual)) => {
                 let interval = summary.estimate.to_interval();
-                let name = dataset
-                    .get_row(row)
-                    .ok()
-                    .and_then(|row| resolve_identity(row, game).ok()?.species);
+                let name = dataset.find_identity(row, game).and_then(|it| it.species);
                 return Residual {
                     line,
                     species: name

@@ -145,7 +145,7 @@ fn compare_models(
             coverage: totals.compute_coverage(),
         });
     Ok(Comparison {
-        rows: totals[0].accumulator.row_count(),
+        rows: totals[0].accumulator.get_row_count(),
         models: models.collect(),
     })
 }
@@ -160,8 +160,7 @@ fn merge_fields(first: &Predictor, second: &Predictor) -> Result<ModelFields, Me
         ));
     }
     let (mut fields, other) = (first.list_fields(), second.list_fields());
-    let is_known =
-        |name: &str| name == CP_NEW || KnownField::ALL.iter().any(|field| field.as_str() == name);
+    let is_known = |name: &str| name == CP_NEW || name.parse::<KnownField>().is_ok();
     let other_numbers = other
         .numeric_names
         .iter()

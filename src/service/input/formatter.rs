@@ -3,62 +3,12 @@
 use super::error::{RowError, UnresolvedName};
 use super::field::KnownField;
 use super::identity::SimilarNames;
-use super::ignored::IgnoredInput;
+
 use crate::dataset::Records;
 use crate::pokemon::{NameError, ObservationError, SpeciesId};
-use crate::problem::message::{List, Message, Quoted, message, truncate_text};
-use crate::problem::{Code, Locale, Problem, Warning, WarningCode, describe_cell_error};
+use crate::problem::message::{List, Message, Quoted, message};
+use crate::problem::{Code, Locale, Problem, describe_cell_error};
 use crate::service::model::MIN_PUBLIC_GROUP_ROWS;
-impl From<&IgnoredInput> for Warning {
-    fn from(input: &IgnoredInput) -> Self {
-        let (field, message) = match input {
-            IgnoredInput::Misspelt { key, field } => (
-                key.as_str(),
-                message!(misspelt: "{key} was ignored. Did you mean `{suggestion}`?", key = Quoted(key), suggestion = field),
-            ),
-            IgnoredInput::Superseded { key, field, header } => (
-                key.as_str(),
-                message!(superseded: "{key} was ignored, since `{field}` is read from {header}. Choose with `columns`.",
-                    key = Quoted(key), field, header = Quoted(header)),
-            ),
-            IgnoredInput::QueryParameter(name) => (
-                *name,
-                message!(query_parameter: "`{key}` was ignored, since it is not a field of a row. Send it in the query of `/predict`.",
-                    key = *name),
-            ),
-            IgnoredInput::ContradictedFlag(field) => (
-                field.as_str(),
-                message!(contradicted_flag: "`{field}` is false, but was ignored, since the species name sets it to true. \
-                    Correct one of them.", field = field.as_str()),
-            ),
-            IgnoredInput::UnknownQualifier { field, text } => (
-                field.as_str(),
-                message!(unknown_qualifier: "{value} was ignored, since it is not a known form. \
-                    If it is a costume, the Pokémon may not evolve.", value = Quoted(text)),
-            ),
-            IgnoredInput::InapplicableShadow(text) => (
-                KnownField::EvolvesTo.as_str(),
-                message!(inapplicable_shadow: "`Shadow` in {value} was ignored, since the result is not a \
-                    shadow Pokémon. Check `shadow` and `purify`.", value = Quoted(text)),
-            ),
-            IgnoredInput::InvalidId => (
-                KnownField::Id.as_str(),
-                message!(invalid_id: "`id` was ignored, since it is too long, or neither a string nor an integer."),
-            ),
-            IgnoredInput::MissingIv(field) => (
-                field.as_str(),
-                message!(missing_iv: "Two IVs were found, but not `{field}`. Rename its column, or map it with `columns`.",
-                    field = field.as_str()),
-            ),
-            IgnoredInput::UnreliableLucky => (
-                KnownField::Lucky.as_str(),
-                message!(unreliable_lucky: "`Lucky` was ignored, since Calcy IV set it for Pokémon that are not lucky. \
-                    To use it, rename it to `Lucky?`."),
-            ),
-        };
-        Self::new(WarningCode::IgnoredField, message).with_field(truncate_text(field).to_string())
-    }
-}
 
 /// Explains how to disable `field`, if it is an optional input of the formula.
 fn suggest_disabling(message: Message, field: &str) -> Message {

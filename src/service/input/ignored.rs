@@ -1,5 +1,7 @@
 //! Finds the keys and headers that are not read although they look like inputs.
 
+use std::sync::Arc;
+
 use super::field::{KnownField, is_one_edit_apart};
 use super::identity::Identity;
 use super::observation::{find_contradicted_flag, has_unreliable_lucky, read_observation};
@@ -7,6 +9,8 @@ use super::row::Row;
 use super::schema::RowSchema;
 use crate::dataset::{Records, is_same_header};
 use crate::pokemon::{Observation, Variant};
+use crate::problem::message::{Message, Quoted, message, truncate_text};
+use crate::problem::{Warning, WarningCode};
 
 const MAX_WARNING_COUNT: usize = 3;
 /// Keys that are no aliases, since they often hold base stats, a percentage or all three IVs.
@@ -29,30 +33,12 @@ const QUERY_PARAMETERS: [&str; 10] = [
     "target_level",
 ];
 
-#[derive(Clone, Debug)]
-pub enum IgnoredInput {
-    /// `key` resembles the name of `field`.
-    Misspelt { key: String, field: String },
-    /// `key` is an alias of `field`, which is read from `header`.
-    Superseded {
-        key: String,
-        field: String,
-        header: String,
-    },
-    /// The key is the name of a query parameter.
-    QueryParameter(&'static str),
-    /// The flag is false, but the species name sets it.
-    ContradictedFlag(KnownField),
-    /// `text`, in `field`, is no known form, gender or variant.
-    UnknownQualifier { field: KnownField, text: String },
-    /// The value of `evolves_to`, which names a shadow Pokémon although the result is not one.
-    InapplicableShadow(String),
-    /// `id` has the wrong type, or is too long.
-    InvalidId,
-    /// The other two IVs are present.
-    MissingIv(KnownField),
-    /// Calcy IV's column `Lucky` of 2020 is set in rows that are not lucky.
-    UnreliableLucky,
+/// Shared, since the warning about a header applies to every row.
+pub type IgnoredInput = Arc<Warning>;
+
+fn build_warning(field: &str, message: Message) -> IgnoredInput {
+    let warning = Warning::new(WarningCode::IgnoredField, message);
+    Arc::new(warning.with_field(truncate_text(field).to_string()))
 }
 
 /// Checks the headers of a batch. The results apply to all its rows.
@@ -81,41 +67,44 @@ pub fn find_ignored_inputs(
         }),
         None => Vec::new(),
     };
-    inputs.extend(
-        (row.has_optional_inputs() && has_unreliable_lucky(row))
-            .then_some(IgnoredInput::UnreliableLucky),
-    );
-    inputs.extend(row.get_id().is_err().then_some(IgnoredInput::InvalidId));
-    inputs.extend(find_contradicted_flag(row, identity).map(IgnoredInput::ContradictedFlag));
+    if row.has_optional_inputs() && has_unreliable_lucky(row) {
+        let message = message!(unreliable_lucky: "`Lucky` was ignored, since Calcy IV set it for Pokémon that are not lucky. \
+            To use it, rename it to `Lucky?`.");
+        inputs.push(build_warning("lucky", message));
+    }
+    if row.get_id().is_err() {
+        let message = message!(invalid_id: "`id` was ignored, since it is too long, or neither a string nor an integer.");
+        inputs.push(build_warning("id", message));
+    }
+    if let Some(field) = find_contradicted_flag(row, identity).map(KnownField::as_str) {
+        let message = message!(contradicted_flag: "`{field}` is false, but was ignored, since the species name sets it to true. \
+            Correct one of them.", field);
+        inputs.push(build_warning(field, message));
+    }
     inputs.extend(identity.find_ignored_qualifier());
-    inputs.extend(find_inapplicable_shadow(row, identity, observation));
+    if let Some(target) = identity.evolves_to
+        && identity.target_variant == Some(Variant::Shadow)
+        && (observation.or_else(|| read_observation(row, identity).ok()))
+            .is_none_or(|it| !it.remains_shadow())
+    {
+        let message = message!(inapplicable_shadow: "`Shadow` in {value} was ignored, since the result is not a \
+            shadow Pokémon. Check `shadow` and `purify`.", value = Quoted(target.text));
+        inputs.push(build_warning("evolves_to", message));
+    }
     inputs
-}
-
-fn find_inapplicable_shadow(
-    row: Row<'_>,
-    identity: &Identity<'_>,
-    observation: Option<Observation>,
-) -> Option<IgnoredInput> {
-    let target =
-        (identity.evolves_to).filter(|_| identity.target_variant == Some(Variant::Shadow))?;
-    let observation = observation.or_else(|| read_observation(row, identity).ok());
-    let is_shadow = observation.is_some_and(|it| it.remains_shadow());
-    (!is_shadow).then(|| IgnoredInput::InapplicableShadow(target.text.to_owned()))
 }
 
 impl Identity<'_> {
     pub fn find_ignored_qualifier(&self) -> Option<IgnoredInput> {
         let text = self.unknown_qualifier?;
         let field = if self.species?.form == Some(text) {
-            KnownField::Form
+            "form"
         } else {
-            KnownField::Species
+            "species"
         };
-        Some(IgnoredInput::UnknownQualifier {
-            field,
-            text: text.to_owned(),
-        })
+        let message = message!(unknown_qualifier: "{value} was ignored, since it is not a known form. \
+            If it is a costume, the Pokémon may not evolve.", value = Quoted(text));
+        Some(build_warning(field, message))
     }
 }
 
@@ -131,22 +120,21 @@ fn find_ignored_keys<'a>(
             .get_index(field)
             .is_some_and(|index| get_header(index).is_none())
     };
-    let classify_key = |key: &str| {
+    let describe_key = |key: &str| {
         if let Some(field) = schema.match_field(key) {
             // Beside the species, `Name` is a nickname and `Pokemon` a Pokédex number.
             let is_input =
                 field.name != KnownField::Species.as_str() || is_same_header(key, &field.name);
             let index = schema.find_field(&field.name).filter(|_| is_input)?;
-            let header = get_header(index)
-                .or_else(|| Some(row_schema.get_name(index)))?
-                .to_owned();
-            return Some(IgnoredInput::Superseded {
-                key: key.to_owned(),
-                field: field.name.clone(),
-                header,
-            });
-        } else if let Some(name) = QUERY_PARAMETERS.into_iter().find(|&name| name == key) {
-            return Some(IgnoredInput::QueryParameter(name));
+            let header = get_header(index).unwrap_or(&field.name);
+            return Some(
+                message!(superseded: "{key} was ignored, since `{field}` is read from {header}. Choose with `columns`.",
+                key = Quoted(key), field = field.name, header = Quoted(header)),
+            );
+        } else if QUERY_PARAMETERS.contains(&key) {
+            return Some(
+                message!(query_parameter: "`{key}` was ignored, since it is not a field of a row. Send it in the query of `/predict`.", key),
+            );
         }
         let mut synonyms = IV_SYNONYMS
             .iter()
@@ -158,13 +146,12 @@ fn find_ignored_keys<'a>(
                 names.find(|name| is_one_edit_apart(key, name) && !is_same_header(key, name))?
             }
         };
-        Some(IgnoredInput::Misspelt {
-            key: key.to_owned(),
-            field: field.to_owned(),
-        })
+        Some(
+            message!(misspelt: "{key} was ignored. Did you mean `{suggestion}`?", key = Quoted(key), suggestion = field),
+        )
     };
     let mut inputs: Vec<_> = keys
-        .filter_map(classify_key)
+        .filter_map(|key| Some(build_warning(key, describe_key(key)?)))
         .take(MAX_WARNING_COUNT)
         .collect();
     let mut absent_ivs = IV_SYNONYMS
@@ -172,7 +159,9 @@ fn find_ignored_keys<'a>(
         .map(|&(field, _)| field)
         .filter(is_absent);
     if let (Some(field), None) = (absent_ivs.next(), absent_ivs.next()) {
-        inputs.push(IgnoredInput::MissingIv(field));
+        let message = message!(missing_iv: "Two IVs were found, but not `{field}`. Rename its column, or map it with `columns`.",
+            field = field.as_str());
+        inputs.push(build_warning(field.as_str(), message));
     }
     inputs
 }

@@ -6,11 +6,13 @@ use std::sync::OnceLock;
 use jiff::Timestamp;
 
 use super::error::RowError;
-use super::field::{ColumnMapping, KnownField, parse_time};
+use super::field::{CP_NEW, ColumnMapping, KnownField, parse_time};
 use super::group::Grouping;
+use super::identity::{Identity, resolve_identity};
 use super::row::Row;
 use super::schema::RowSchema;
 use crate::dataset::{Column, ReadError, RowSource, Table, TextColumn, has_unit_suffix};
+use crate::pokemon::Game;
 use crate::problem::message::{Count, Quoted, message};
 use crate::problem::{Code, Problem};
 
@@ -24,14 +26,14 @@ impl<'a> LabelledDataset<'a> {
     /// Also fails on a malformed row.
     pub fn read(source: RowSource<'_>, schema: &'a RowSchema) -> Result<Self, Problem> {
         let table = source.read_table(&schema.schema)?;
-        table.find_row_error().map_or(
-            Ok(Self {
-                table,
-                schema,
-                times: OnceLock::new(),
-            }),
-            |error| Err(error.into()),
-        )
+        if let Some(error) = table.find_row_error() {
+            return Err(error.into());
+        }
+        Ok(Self {
+            table,
+            schema,
+            times: OnceLock::new(),
+        })
     }
 
     pub fn get_column(&self, name: &str) -> Option<&Column> {
@@ -43,6 +45,11 @@ impl<'a> LabelledDataset<'a> {
         self.get_column(name)
             .and_then(Column::as_numbers)
             .unwrap_or_default()
+    }
+
+    /// Returns the columns `cp` and `cp_new`.
+    pub fn get_cps(&self) -> [&[f64]; 2] {
+        [KnownField::Cp.as_str(), CP_NEW].map(|name| self.get_numbers(name))
     }
 
     pub fn get_texts(&self, field: KnownField) -> Option<&TextColumn> {
@@ -100,6 +107,11 @@ impl<'a> LabelledDataset<'a> {
         })
     }
 
+    /// Returns `None` if the row or one of its names is an invalid cell.
+    pub fn find_identity(&self, row: usize, game: &Game) -> Option<Identity<'_>> {
+        resolve_identity(self.get_row(row).ok()?, game).ok()
+    }
+
     /// Returns the headers that give a unit to numeric fields without one of their own.
     pub fn list_unit_columns(&self) -> ColumnMapping {
         let mut headers = self.list_headers();
@@ -125,7 +137,7 @@ impl<'a> LabelledDataset<'a> {
             .flat_map(|&index| self.table.iter_cell_errors(index))
             .collect();
         errors.sort_by_key(ReadError::get_line);
-        errors.truncate(self.schema.schema.get_limits().cell_errors);
+        errors.truncate(self.schema.schema.limits.cell_errors);
         let Some(first_error) = errors.first() else {
             return Ok(());
         };
@@ -160,19 +172,11 @@ impl<'a> LabelledDataset<'a> {
 
     /// Returns the named column with the most empty cells, and their count, if there are any.
     pub fn find_sparsest_column<'n>(&self, names: &[&'n str]) -> Option<(&'n str, usize)> {
-        let counts = names
-            .iter()
-            .map(|&name| (count_incomplete(&self.mark_complete_rows(&[name])), name));
-        counts
-            .max()
-            .filter(|&(count, _)| count > 0)
-            .map(|(count, name)| (name, count))
+        let counts = names.iter().map(|&name| {
+            let flags = self.mark_complete_rows(&[name]);
+            (flags.iter().filter(|&&flag| !flag).count(), name)
+        });
+        let (count, name) = counts.max()?;
+        (count > 0).then_some((name, count))
     }
-}
-
-fn count_incomplete(is_complete: &[bool]) -> usize {
-    is_complete
-        .iter()
-        .filter(|&&is_complete| !is_complete)
-        .count()
 }

@@ -28,3 +28,4 @@ pub use self::observation::{
 };
 pub use self::row::Row;
 pub use self::schema::{ModelFields, RowSchema, SchemaBuilder};
+pub use self::words::is_explicitly_false;

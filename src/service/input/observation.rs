@@ -5,7 +5,8 @@ use super::field::KnownField;
 use super::identity::Identity;
 use super::row::Row;
 use super::words::{
-    FALSE_WORDS, build_word_error, is_calcy_row, is_one_of, read_flag, read_gender, read_word,
+    FALSE_WORDS, build_word_error, is_calcy_row, is_explicitly_false, is_one_of, read_flag,
+    read_gender, read_word,
 };
 use crate::pokemon::{CandyDiscounts, Observation, RawObservation, Variant};
 
@@ -122,7 +123,7 @@ pub(super) fn find_contradicted_flag(row: Row<'_>, identity: &Identity<'_>) -> O
         Variant::Shadow => KnownField::Shadow,
         Variant::Purified => KnownField::Purified,
     };
-    is_one_of(read_word(row, field).ok()??, &FALSE_WORDS).then_some(field)
+    is_explicitly_false(row, field).then_some(field)
 }
 
 fn read_lucky(row: Row<'_>) -> Result<bool, RowError> {

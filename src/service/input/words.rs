@@ -61,6 +61,11 @@ pub(super) fn read_flag(row: Row<'_>, field: KnownField) -> Result<bool, RowErro
     }
 }
 
+/// Returns `false` if the flag is missing.
+pub fn is_explicitly_false(row: Row<'_>, field: KnownField) -> bool {
+    matches!(read_word(row, field), Ok(Some(text)) if is_one_of(text, &FALSE_WORDS))
+}
+
 /// Phones append a variation selector to symbols such as ♂ and ✔.
 pub(super) fn read_word(row: Row<'_>, field: KnownField) -> Result<Option<&str>, RowError> {
     Ok(row

@@ -10,7 +10,7 @@ pub(super) fn convert_regression(
     regression: RegressionPredictor,
 ) -> Result<Vec<Correction>, &'static str> {
     let is_compatible = regression.predicts_cp()
-        && regression.fit.inputs() == [KnownField::Cp.as_str()]
+        && regression.fit.get_inputs() == [KnownField::Cp.as_str()]
         && Grouping::list_required_columns(&regression.group_by).eq([KnownField::Species.as_str()]);
     let corrections = (regression.groups.into_iter().enumerate()).map(|(group, key)| {
         Some(Correction {
@@ -45,6 +45,6 @@ fn compute_ratio(fit: &RegressionModel, group: usize) -> Option<Scaling> {
         low: ratios.into_iter().flatten().reduce(f64::min)?,
         high: ratios.into_iter().flatten().reduce(f64::max)?,
         spread: [1.0; 2],
-        coverage: fit.coverage().min(TARGET_COVERAGE),
+        coverage: fit.get_coverage().min(TARGET_COVERAGE),
     })
 }

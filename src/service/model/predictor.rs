@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -10,7 +10,7 @@ use super::conversion::convert_regression;
 use crate::pokemon::{
     Corrections, Formula, Game, GameVersion, Prior, PriorWeights, Species, SpeciesId,
 };
-use crate::regression::{BaseModel, RegressionModel, Spec};
+use crate::regression::{BaseModel, RegressionModel};
 use crate::service::input::{
     CP_NEW, ColumnMapping, GroupKey, Grouping, KnownField, ModelFields, RowSchema, SchemaBuilder,
 };
@@ -68,7 +68,6 @@ impl TryFrom<PredictorDocument> for Predictor {
                 columns: document.columns,
                 species: document.species,
                 species_above_max_cp: document.species_above_max_cp,
-                groups_by_values: OnceLock::new(),
             })),
             _ => return Err("expected exactly one of `base` and `fit`"),
         })
@@ -185,32 +184,16 @@ pub struct RegressionPredictor {
     /// The ids of the species that had a row above their maximum CP; `None` if that is unknown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub species_above_max_cp: Option<BTreeSet<String>>,
-    /// Built on first use, since most stored models never predict.
-    #[serde(skip)]
-    groups_by_values: OnceLock<foldhash::HashMap<String, Range<usize>>>,
 }
 
 impl RegressionPredictor {
-    pub fn new(fit: RegressionModel, spec: &Spec, groups: &[GroupKey]) -> Self {
-        Self {
-            fit,
-            target: spec.target.clone(),
-            group_by: spec.group_by.clone(),
-            groups: groups.to_vec(),
-            columns: spec.columns.clone(),
-            species: None,
-            species_above_max_cp: None,
-            groups_by_values: OnceLock::new(),
-        }
-    }
-
     pub fn predicts_cp(&self) -> bool {
         self.target == CP_NEW
     }
 
     pub fn list_fields(&self) -> ModelFields {
         ModelFields {
-            numeric_names: self.fit.inputs().to_vec(),
+            numeric_names: self.fit.get_inputs().to_vec(),
             text_names: Grouping::list_required_columns(&self.group_by)
                 .map(str::to_owned)
                 .collect(),
@@ -231,18 +214,16 @@ impl RegressionPredictor {
         if !Grouping::is_by_species(&self.group_by) {
             return Some(self.species.as_ref()?.contains(&*species.id));
         }
-        let first = self
-            .groups
-            .partition_point(|group| *group.values < *species.id);
+        let first = self.find_groups(&species.id).start;
         let mut candidates = self.groups[first..]
             .iter()
             .map_while(|group| group.values.strip_prefix(&*species.id));
         Some(candidates.any(|rest| rest.is_empty() || rest.starts_with('/')))
     }
 
-    /// Returns the maximum CP of `species` if `cp` is above it, unless a training row was too.
-    pub fn find_exceeded_max_cp(&self, game: &Game, species: SpeciesId, cp: f64) -> Option<u32> {
-        let max_cp = compute_max_cp(game, species).filter(|&max_cp| cp > f64::from(max_cp))?;
+    /// Returns the maximum CP of `species`, unless a training row was above it.
+    pub fn find_max_cp(&self, game: &Game, species: SpeciesId) -> Option<u32> {
+        let max_cp = compute_max_cp(game, species)?;
         let id = &*game[species].id;
         let was_exceeded = match &self.species_above_max_cp {
             Some(ids) => ids.contains(id),
@@ -254,7 +235,7 @@ impl RegressionPredictor {
                 };
                 let input = self
                     .fit
-                    .inputs()
+                    .get_inputs()
                     .iter()
                     .position(|name| name == KnownField::Cp.as_str());
                 groups
@@ -267,17 +248,11 @@ impl RegressionPredictor {
 
     /// Returns the indices of the groups with these [`GroupKey::values`], one for each branch.
     pub fn find_groups(&self, values: &str) -> Range<usize> {
-        let groups_by_values = self.groups_by_values.get_or_init(|| {
-            let mut ranges = foldhash::HashMap::default();
-            for (index, group) in self.groups.iter().enumerate() {
-                ranges
-                    .entry(group.values.clone())
-                    .or_insert(index..index)
-                    .end = index + 1;
-            }
-            ranges
-        });
-        groups_by_values.get(values).cloned().unwrap_or_default()
+        let start = self.groups.partition_point(|group| *group.values < *values);
+        let matches = self.groups[start..]
+            .iter()
+            .take_while(|group| group.values == values);
+        start..start + matches.count()
     }
 
     /// Returns the real species that it has groups for, or `None` if it is not grouped by species.

@@ -1,6 +1,6 @@
 //! Validates an imported model, which is untrusted input.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
 use super::predictor::{CalibratedPredictor, Predictor, RegressionPredictor};
 use super::stored::{StoredDetails, StoredErrors, StoredSummary, TrainedModel};
@@ -66,10 +66,9 @@ fn validate_regression(
         "group_by",
         "at most `limits.terms` names",
     )?;
-    let mut seen_names = BTreeSet::new();
-    let mut names = fit.inputs().iter().chain(group_by).chain([target]);
+    let mut names = fit.get_inputs().iter().chain(group_by).chain([target]);
     check(
-        names.all(|name| is_valid_name(name, limits) && seen_names.insert(name)),
+        names.clone().all(|name| is_valid_name(name, limits)) && names.all_unique(),
         "target",
         "distinct names in `target`, `group_by` and `fit.inputs`, each within `limits.cell_bytes`",
     )?;
@@ -79,7 +78,7 @@ fn validate_regression(
         "at most `limits.groups` keys",
     )?;
     check(
-        groups.len() == fit.group_count(),
+        groups.len() == fit.get_group_count(),
         "groups",
         "one key for each of `fit.groups`",
     )?;
@@ -111,13 +110,16 @@ fn validate_calibrated(
     limits: &Limits,
 ) -> Result<(), InvalidModel> {
     let (check, corrections) = (InvalidModel::check, &calibrated.corrections);
-    let mut seen_steps = BTreeSet::new();
+
     check(
         corrections.len() <= limits.groups.get()
             && corrections.iter().all(|it| {
                 (it.evolves_to.iter().chain([&it.species])).all(|name| is_valid_name(name, limits))
-                    && seen_steps.insert((&it.species, &it.evolves_to))
-            }),
+            })
+            && corrections
+                .iter()
+                .map(|it| (&it.species, &it.evolves_to))
+                .all_unique(),
         "corrections",
         "at most `limits.groups` distinct steps, with names within `limits.cell_bytes`",
     )?;
@@ -194,7 +196,7 @@ fn validate_summary(
             baseline
                 .optional_inputs
                 .iter()
-                .all(|name| KnownField::ALL.iter().any(|field| field.as_str() == name))
+                .all(|name| name.parse::<KnownField>().is_ok())
                 && baseline.optional_inputs.len() <= KnownField::ALL.len()
                 && baseline.rows > 0
                 && baseline.mae >= 0.0

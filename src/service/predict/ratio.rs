@@ -1,6 +1,8 @@
 //! Predicts by a plain ratio where the formula lacks the evolution, as for a species that is newer
 //! than the game tables.
 
+use itertools::Itertools;
+
 use super::prediction::{Estimate, Prediction, PredictionWarning, Source, Summary};
 use crate::pokemon::{
     Correction, Evolution, EvolutionPrediction, Formula, GameVersion, Scaling, Target,
@@ -31,12 +33,12 @@ impl<'a> ResolvedRatio<'a> {
         }
         let name = identity.species?.to_group_value(game);
         let branch = identity.evolves_to.map(|name| name.to_group_value(game));
-        let mut matches = corrections.iter().filter(|it| {
+        let matches = corrections.iter().filter(|it| {
             it.stats.is_none()
                 && it.species == name
                 && (branch.is_none() || it.evolves_to.as_deref() == branch.as_deref())
         });
-        let correction = matches.next().filter(|_| matches.next().is_none())?;
+        let correction = matches.exactly_one().ok()?;
         let descendants = species.map_or_default(|it| it.list_descendants(GameVersion::Current));
         Some(Self {
             scaling: correction.scaling,

@@ -187,7 +187,7 @@ impl<'a> ResolvedRegression<'a> {
         let (mut warnings, mut reported_inputs) = (Vec::new(), Vec::new());
         for (group, evolution) in top_level.chain(listed) {
             for InputRange { input, low, high } in fit.iter_exceeded_ranges(group, inputs) {
-                if let Some(name) = fit.inputs().get(input)
+                if let Some(name) = fit.get_inputs().get(input)
                     && !reported_inputs.contains(&input)
                 {
                     reported_inputs.push(input);

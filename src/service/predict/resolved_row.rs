@@ -6,7 +6,8 @@ use super::regression::ResolvedRegression;
 use crate::pokemon::{Formula, FormulaPrediction, Observation, ObservationError, Target};
 use crate::regression::TARGET_COVERAGE;
 use crate::service::input::{
-    Identity, KnownField, Row, RowError, find_ignored_inputs, read_observation, requires_formula,
+    Identity, KnownField, Row, RowError, find_ignored_inputs, is_explicitly_false,
+    read_observation, requires_formula,
 };
 
 /// Rows with the same text cells share it.
@@ -16,7 +17,7 @@ pub struct ResolvedRow<'a> {
     pub method: RowMethod<'a>,
     /// Replaces `method` for a row whose other cells require the formula.
     pub formula_method: Option<RowMethod<'a>>,
-    /// The row is purified if it is a shadow Pokémon.
+    /// The row is purified if it is a shadow Pokémon, unless its `purify` is false.
     pub purifies: bool,
     /// `evolves_to` names a purified Pokémon.
     pub is_target_purified: bool,
@@ -102,7 +103,9 @@ impl<'a> ResolvedRow<'a> {
             (formula.game).check_evolves(formula.version, species, identity.gender)?;
         }
         let (mut observation, species) = (observation?, species.ok_or(KnownField::Species)?);
-        observation.purify |= observation.shadow && (self.purifies || self.is_target_purified);
+        observation.purify |= observation.shadow
+            && (self.purifies || self.is_target_purified)
+            && !is_explicitly_false(row, KnownField::Purify);
         if self.is_target_purified && !observation.get_discounts().purified {
             return Err(ObservationError::NotShadow.into());
         }

@@ -1,5 +1,6 @@
 //! Resolves a row's text cells: its identity, and whether the formula or a regression predicts it.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::branch::BranchSelector;
@@ -35,7 +36,7 @@ impl<'a> RowPredictor<'a> {
     pub fn new(game: &'a Game, predictor: &'a Predictor, schema: &RowSchema) -> Self {
         let (group_by, inputs) = predictor
             .as_regression()
-            .map_or_default(|regression| (&regression.group_by[..], regression.fit.inputs()));
+            .map_or_default(|regression| (&regression.group_by[..], regression.fit.get_inputs()));
         let input_indices = inputs
             .iter()
             .filter_map(|name| schema.schema.find_field(name))
@@ -58,14 +59,10 @@ impl<'a> RowPredictor<'a> {
 
     /// Returns the indices of the fields that [`Self::resolve_row`] reads.
     pub fn list_resolved_fields(&self, schema: &RowSchema) -> Vec<usize> {
-        let mut indices = Vec::from_iter(
-            schema
-                .list_identity_indices()
-                .chain(self.grouping.list_field_indices(schema)),
-        );
-        indices.sort_unstable();
-        indices.dedup();
-        indices
+        let indices = schema
+            .list_identity_indices()
+            .chain(self.grouping.list_field_indices(schema));
+        indices.sorted().dedup().collect()
     }
 
     pub fn resolve_row(&self, row: Row<'a>) -> Result<ResolvedRow<'a>, RowError> {
@@ -240,12 +237,10 @@ impl<'a> RowPredictor<'a> {
             input_indices: self.input_indices.clone(),
             predicts_cp: regression.predicts_cp(),
             species: species.map(|species| species.index),
-            max_cp: species.and_then(|species| {
-                regression.find_exceeded_max_cp(game, species.index, f64::INFINITY)
-            }),
+            max_cp: species.and_then(|species| regression.find_max_cp(game, species.index)),
             coverage: untrained_species
                 .is_none()
-                .then(|| regression.fit.coverage()),
+                .then(|| regression.fit.get_coverage()),
             warnings,
         })
     }

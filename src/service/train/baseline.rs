@@ -29,7 +29,7 @@ pub(super) fn compute_baseline(trainer: &Trainer<'_>, fit: &Fit<'_>) -> Option<S
     }
     let inputs = match fit.spec.base {
         Some(_) => OptionalInputs::All,
-        None => OptionalInputs::Only(fit.candidate.validated.inputs()),
+        None => OptionalInputs::Only(fit.candidate.validated.get_inputs()),
     };
     let (game, reader) = (trainer.game, RowReader::new(trainer, inputs));
     let validated: Vec<_> = fit

@@ -18,7 +18,7 @@ use crate::regression::{
     BaseModel, CandidateScore, MetricsAccumulator, RegressionMetrics, ScoredRow, TrainingData,
     find_duplicates, hash_integer, sample_indices,
 };
-use crate::service::input::{CP_NEW, KnownField, LabelledDataset};
+use crate::service::input::LabelledDataset;
 use crate::service::model::{CalibratedPredictor, Predictor, StoredErrors};
 use crate::service::warning::truncate_warnings;
 
@@ -34,7 +34,7 @@ pub(super) fn fit_calibrated<'c>(
     base: BaseModel,
     is_usable: &[bool],
 ) -> Result<Fit<'c>, Problem> {
-    let (game, spec) = (trainer.game, candidate.validated.spec());
+    let (game, spec) = (trainer.game, candidate.validated.get_spec());
     let (formula, groups) = (
         game.get_formula(base.into()),
         trainer.group_rows(candidate, is_usable)?,
@@ -45,8 +45,7 @@ pub(super) fn fit_calibrated<'c>(
         formula,
         &groups,
     )?;
-    let [cps, new_cps] =
-        [KnownField::Cp.as_str(), CP_NEW].map(|name| trainer.dataset.get_numbers(name));
+    let [cps, new_cps] = trainer.dataset.get_cps();
     let data = TrainingData {
         inputs: vec![cps],
         target: new_cps,

@@ -15,7 +15,7 @@ use crate::service::contradiction::{
     Contradiction, FactorBounds, MIN_SOURCE_COUNT, Outcome, Source, count_sources, estimate_bounds,
     estimate_factor, find_contradiction,
 };
-use crate::service::input::{CP_NEW, GroupKey, KnownField, LabelledDataset};
+use crate::service::input::{GroupKey, LabelledDataset};
 use crate::service::warning::build_english_formatter;
 
 /// If this many latest rows of a group agree with the formula, its earlier rows are not compared.
@@ -185,7 +185,7 @@ pub(super) fn fit_plain_ratios(
     Formula { game, version, .. }: Formula<'_>,
     groups: &RowGroups,
 ) -> Vec<Correction> {
-    let [cps, new_cps] = [KnownField::Cp.as_str(), CP_NEW].map(|name| dataset.get_numbers(name));
+    let [cps, new_cps] = dataset.get_cps();
     let is_known = |key: &GroupKey| {
         key.find_species(game)
             .is_some_and(|species| !key.list_branches(game, version, species).is_empty())

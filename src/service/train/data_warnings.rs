@@ -1,15 +1,14 @@
 //! Finds training rows that the game cannot produce, or whose branch is ambiguous. They are still
 //! fitted, since the game may be newer than the tables.
 
+use itertools::Itertools;
+
 use super::fit::Fit;
-use super::groups::RowGroups;
 use super::trainer::Trainer;
 use crate::pokemon::{Game, GameVersion};
 use crate::problem::message::{Count, Message, message};
 use crate::problem::{Warning, WarningCode};
-use crate::service::input::{
-    CP_NEW, Identity, KnownField, LabelledDataset, RowClasses, resolve_identity,
-};
+use crate::service::input::{CP_NEW, Identity, KnownField, LabelledDataset, RowClasses};
 use crate::service::warning::{CompleteRows, build_english_formatter, truncate_warnings};
 
 /// Headers that may name the evolved species, but are too ambiguous to be aliases.
@@ -35,10 +34,7 @@ pub(super) fn collect_data_warnings(
 }
 
 fn detect_unmapped_branch_column(dataset: &LabelledDataset<'_>) -> Option<Warning> {
-    if dataset
-        .list_headers()
-        .contains_key(KnownField::EvolvesTo.as_str())
-    {
+    if dataset.get_texts(KnownField::EvolvesTo).is_some() {
         return None;
     }
     let header = dataset.table.iter_unmatched_headers().find(|header| {
@@ -74,8 +70,10 @@ fn detect_unknown_qualifier(&Trainer { game, dataset, .. }: &Trainer<'_>) -> Opt
         |_| true,
     );
     classes.first_rows.into_iter().find_map(|index| {
-        let identity = resolve_identity(dataset.get_row(index).ok()?, game).ok()?;
-        Some(Warning::from(&identity.find_ignored_qualifier()?).with_line(dataset.get_line(index)))
+        let identity = dataset.find_identity(index, game)?;
+        Some(
+            Warning::clone(&*identity.find_ignored_qualifier()?).with_line(dataset.get_line(index)),
+        )
     })
 }
 
@@ -84,13 +82,10 @@ fn describe_invalid_groups(
     &Trainer { game, dataset, .. }: &Trainer<'_>,
     fit: &Fit<'_>,
 ) -> Vec<Warning> {
-    let RowGroups {
-        keys, first_rows, ..
-    } = &*fit.groups;
-    let mut groups: Vec<_> = (0..keys.len()).collect();
-    groups.sort_unstable_by_key(|&group| first_rows[group]);
+    let first_rows = &fit.groups.first_rows;
+    let groups = (0..first_rows.len()).sorted_by_key(|&group| first_rows[group]);
     let find_defect = |group: usize| {
-        let identity = resolve_identity(dataset.get_row(first_rows[group]).ok()?, game).ok()?;
+        let identity = dataset.find_identity(first_rows[group], game)?;
         let names = [
             (KnownField::Species, &identity.species),
             (KnownField::EvolvesTo, &identity.evolves_to),
@@ -105,7 +100,7 @@ fn describe_invalid_groups(
         };
         Some((dataset.get_line(first_rows[group]), defect))
     };
-    let defects: Vec<_> = groups.into_iter().filter_map(find_defect).collect();
+    let defects: Vec<_> = groups.filter_map(find_defect).collect();
     let total = Count(defects.len(), "invalid group");
     let warnings = defects.into_iter().map(|(line, defect)| {
         let (code, field, cause) = defect.unwrap_or_else(|name| {

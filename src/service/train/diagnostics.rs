@@ -39,7 +39,7 @@ pub(super) fn describe_fit_defects(
         detect_redundant_terms(fit, &labels),
         detect_duplicates(dataset, &fit.duplicate_rows),
         detect_unconverged_descent(fit),
-        detect_low_coverage(fit.model.coverage()),
+        detect_low_coverage(fit.model.get_coverage()),
     ];
     (warnings.into_iter().flatten())
         .chain(truncate_warnings(
@@ -55,11 +55,14 @@ pub(super) fn describe_fit_defects(
 }
 
 fn detect_overfitting(search: &GridSearch<'_>, fit: &FitSummary) -> Option<Warning> {
-    let (train, validation) = (search.best_result().train, search.best_result().validation?);
+    let (train, validation) = (
+        search.get_best_result().train,
+        search.get_best_result().validation?,
+    );
     // The only row of a group has no training error, and is not validated.
     let comparable_train_mae =
-        train.mae * search.row_count() as f64 / fit.validated_row_count as f64;
-    let is_reducible = fit.coefficients.len() > fit.model.group_count();
+        train.mae * search.get_row_count() as f64 / fit.validated_row_count as f64;
+    let is_reducible = fit.coefficients.len() > fit.model.get_group_count();
     let overfits = is_reducible
         && validation.mae > MAX_ERROR_RATIO * comparable_train_mae
         && validation.r2.is_some_and(|r2| r2 < MIN_EXACT_R2);

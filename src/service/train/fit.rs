@@ -62,10 +62,13 @@ pub(super) fn fit_regression<'a>(
     is_usable: &[bool],
 ) -> Result<Fit<'a>, Problem> {
     let (dataset, game, validated) = (trainer.dataset, trainer.game, &candidate.validated);
-    let (spec, groups) = (validated.spec(), trainer.group_rows(candidate, is_usable)?);
+    let (spec, groups) = (
+        validated.get_spec(),
+        trainer.group_rows(candidate, is_usable)?,
+    );
     let data = TrainingData {
         inputs: validated
-            .inputs()
+            .get_inputs()
             .iter()
             .map(|name| dataset.get_numbers(name))
             .collect(),
@@ -74,22 +77,29 @@ pub(super) fn fit_regression<'a>(
     };
     let search = GridSearch::run(validated, &data, trainer.is_cancelled)?;
     let summary = search.finish()?;
-    let species = match spec.target == CP_NEW {
+    let (species, species_above_max_cp) = match spec.target == CP_NEW {
         true => groups.find_trained_species(game, dataset),
         false => (None, None),
     };
-    let build_predictor = |model| {
-        let mut predictor = RegressionPredictor::new(model, spec, &groups.keys);
-        predictor.columns.extend(dataset.list_unit_columns());
-        (predictor.species, predictor.species_above_max_cp) = species.clone();
-        Predictor::Regression(Box::new(predictor))
+    let build_predictor = |fit| {
+        let mut columns = spec.columns.clone();
+        columns.extend(dataset.list_unit_columns());
+        Predictor::Regression(Box::new(RegressionPredictor {
+            fit,
+            target: spec.target.clone(),
+            group_by: spec.group_by.clone(),
+            groups: groups.keys.clone(),
+            columns,
+            species: species.clone(),
+            species_above_max_cp: species_above_max_cp.clone(),
+        }))
     };
     let build_errors = |result: &LambdaResult, test| StoredErrors {
         train: result.train,
         validation: result.validation,
         test,
     };
-    let errors_by_lambda = search.results().iter().map(|result| {
+    let errors_by_lambda = search.list_results().iter().map(|result| {
         let test = trainer.test_set.and_then(|_| {
             trainer.compute_test_metrics(&build_predictor(search.build_uncalibrated_model(result)))
         });
@@ -110,7 +120,7 @@ pub(super) fn fit_regression<'a>(
     Ok(Fit {
         candidate,
         score: search.score_candidate(),
-        errors: build_errors(search.best_result(), None),
+        errors: build_errors(search.get_best_result(), None),
         errors_by_lambda: errors_by_lambda.collect(),
         coefficients: coefficients.collect(),
         outliers: summary.outliers.iter().map(Outlier::from).collect(),

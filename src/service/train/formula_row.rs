@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::trainer::Trainer;
 use crate::pokemon::{
     CpRange, Evidence, Evolution, Formula, FormulaPrediction, Game, Observation, RawObservation,
@@ -168,10 +170,10 @@ impl FormulaRow {
             .iter_observations()
             .take_while(|it| !it.lucky && !it.purify);
         observations.find_map(|observation| {
-            let mut matches = self.list_branches(formula).iter().filter_map(|evolution| {
+            let matches = self.list_branches(formula).iter().filter_map(|evolution| {
                 formula.find_evidence(self.species, evolution.to, observation, self.cp_new as u32)
             });
-            matches.next().filter(|_| matches.next().is_none())
+            matches.exactly_one().ok()
         })
     }
 

@@ -10,9 +10,7 @@ use crate::pokemon::{Game, Species};
 use crate::problem::message::{Count, Message, Quoted, message};
 use crate::problem::{Code, Problem};
 use crate::regression::{NO_GROUP, ValidatedSpec, sample_indices};
-use crate::service::input::{
-    GroupKey, Grouping, KnownField, LabelledDataset, RowClasses, resolve_identity,
-};
+use crate::service::input::{GroupKey, Grouping, KnownField, LabelledDataset, RowClasses};
 use crate::service::model::compute_max_cp;
 use crate::service::warning::build_english_formatter;
 
@@ -31,8 +29,8 @@ pub(super) struct RowGroups {
 
 /// Returns the columns in which a row must have a value: groups, inputs, and last the target.
 pub(super) fn list_required_columns(validated: &ValidatedSpec) -> Vec<&str> {
-    let spec = validated.spec();
-    let numeric = validated.inputs().iter().chain([&spec.target]);
+    let spec = validated.get_spec();
+    let numeric = validated.get_inputs().iter().chain([&spec.target]);
     Grouping::list_required_columns(&spec.group_by)
         .chain(numeric.map(String::as_str))
         .collect()
@@ -62,22 +60,16 @@ impl RowGroups {
         let (game, dataset, limit) = (trainer.game, trainer.dataset, trainer.max_group_count);
         let grouping = Grouping::new(group_by, dataset.schema);
         // A row of a later stage is a class of its own.
-        let get_later_stage = |row| {
-            trainer
-                .later_stages
-                .get(&row)
-                .filter(|_| grouping.has_species)
+        let later_stages = match grouping.has_species {
+            true => &trainer.later_stages,
+            false => &BTreeMap::new(),
         };
         let mut classes = RowClasses::new(
             &dataset.table,
             grouping.list_field_indices(dataset.schema),
-            |row| is_usable[row] && get_later_stage(row).is_none(),
+            |row| is_usable[row] && !later_stages.contains_key(&row),
         );
-        for &row in trainer
-            .later_stages
-            .keys()
-            .filter(|&&row| is_usable[row] && grouping.has_species)
-        {
+        for &row in later_stages.keys().filter(|&&row| is_usable[row]) {
             classes.class_by_row[row] = classes.first_rows.len() as u32;
             classes.first_rows.push(row);
         }
@@ -88,7 +80,7 @@ impl RowGroups {
                 .get_row(row_index)
                 .and_then(|row| grouping.read_group_key(row, game))
                 .map_err(|error| build_english_formatter(game).describe(&error))?;
-            if let Some(&species) = get_later_stage(row_index) {
+            if let Some(&species) = later_stages.get(&row_index) {
                 key.branch = Some(game[species].id.to_string());
             }
             classes_by_key.entry(key).or_default().push(class);
@@ -177,11 +169,7 @@ impl RowGroups {
             dataset.schema.list_identity_indices(),
             is_grouped,
         );
-        let find_species = |&row: &usize| {
-            resolve_identity(dataset.get_row(row).ok()?, game)
-                .ok()?
-                .get_species(game)
-        };
+        let find_species = |&row: &usize| dataset.find_identity(row, game)?.get_species(game);
         let species: Vec<_> = classes.first_rows.iter().map(find_species).collect();
         let ids: SpeciesIds = species
             .iter()

@@ -24,7 +24,7 @@ pub(super) fn resolve_candidates(
         || spec.base.is_some()
         || spec.target == CP_NEW
     {
-        return Ok(presets.resolve_candidates(&request)?);
+        return presets.resolve_candidates(&request);
     }
     let target = Field::new_required(&spec.target, get_numeric_kind(&spec.target));
     let schema = context
@@ -37,7 +37,7 @@ pub(super) fn resolve_candidates(
             .any(|column| column.field.as_deref() == Some(name))
     };
     if LOG_FIELDS.iter().all(|field| has_field(field.as_str())) {
-        return Ok(presets.resolve_candidates(&request)?);
+        return presets.resolve_candidates(&request);
     }
     let is_input = |column: &&ColumnPreview| {
         column.field.as_ref() != Some(&spec.target)
@@ -57,7 +57,7 @@ pub(super) fn resolve_candidates(
         return Err(Problem::new(Code::MissingColumn, message).with_field("shared"));
     }
     presets.resolve_candidates(&request).map_err(|error| {
-        Problem::from(error).with_context(message!(
+        error.with_context(message!(
             "The spec has no `shared` or `per_group`, so every numeric column is a term."
         ))
     })

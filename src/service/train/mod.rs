@@ -20,13 +20,15 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use self::groups::list_required_columns;
 use self::implicit_terms::resolve_candidates;
 use self::outlier::fit_without_outliers;
 use self::trainer::{Trainer, add_test_set_context};
 use super::context::ServiceContext;
 use super::history::RowHistory;
-use super::input::{CP_NEW, Grouping, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
+use super::input::{CP_NEW, KnownField, LabelledDataset, RowSchema, get_numeric_kind};
 use super::model::{Predictor, TrainedModel};
 use crate::config::presets::CandidateSpec;
 use crate::config::{Presets, SpecRequest};
@@ -89,7 +91,7 @@ fn read_and_fit(
     let test_set = test_set.map_err(add_test_set_context)?;
     let predicts_cp = candidates
         .iter()
-        .all(|it| it.validated.spec().target == CP_NEW);
+        .all(|it| it.validated.get_spec().target == CP_NEW);
     let is_counted = match dataset.get_texts(KnownField::Reporter) {
         Some(_) if predicts_cp => RowHistory::new(&context.game, &dataset)?.is_counted,
         _ => vec![true; dataset.table.get_row_count()],
@@ -119,39 +121,38 @@ fn build_schema(
     default_predictor: Option<&Predictor>,
 ) -> Result<RowSchema, Problem> {
     let specs = || candidates.iter().map(|candidate| &candidate.validated);
-    let mut fields = Vec::<Field>::new();
+    let mut fields = Vec::new();
     for validated in specs() {
         for name in list_required_columns(validated) {
-            if fields.iter().any(|field| field.name == name) {
-                continue;
-            }
-            let is_required = specs().all(|other| list_required_columns(other).contains(&name));
-            let mut field = Field {
-                name: name.to_owned(),
-                kind: get_numeric_kind(name),
-                is_required,
-            };
-            if Grouping::list_required_columns(&validated.spec().group_by)
-                .any(|group| group == name)
-            {
-                field.kind = FieldKind::Text;
-            }
-            fields.push(field);
-        }
-    }
-    let default_fields = default_predictor.map_or_default(Predictor::list_fields);
-    for field in default_fields.to_fields() {
-        if !fields.iter().any(|other| other.name == field.name) {
+            let is_text = validated
+                .get_spec()
+                .group_by
+                .iter()
+                .any(|group| group == name);
             fields.push(Field {
-                is_required: false,
-                ..field
+                name: name.to_owned(),
+                kind: if is_text {
+                    FieldKind::Text
+                } else {
+                    get_numeric_kind(name)
+                },
+                is_required: specs().all(|other| list_required_columns(other).contains(&name)),
             });
         }
     }
+    let default_fields = default_predictor
+        .map_or_default(Predictor::list_fields)
+        .to_fields();
+    fields.extend(
+        default_fields
+            .into_iter()
+            .map(|it| Field::new_optional(it.name, it.kind)),
+    );
+    let fields = fields.into_iter().unique_by(|it| it.name.clone()).collect();
     let columns = specs()
-        .flat_map(|validated| validated.spec().columns.clone())
+        .flat_map(|validated| validated.get_spec().columns.clone())
         .collect();
-    let has_formula = specs().any(|validated| validated.spec().base.is_some());
+    let has_formula = specs().any(|validated| validated.get_spec().base.is_some());
     let known_fields = match has_formula || default_predictor.is_some() {
         true => KnownField::ALL,
         false => &[

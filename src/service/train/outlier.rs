@@ -69,7 +69,7 @@ pub(super) fn fit_without_outliers(
     let specs = || {
         candidates
             .iter()
-            .map(|candidate| candidate.validated.spec())
+            .map(|candidate| candidate.validated.get_spec())
     };
     let cp = KnownField::Cp.as_str();
     let predicts_from_cp = specs().all(|spec| {
@@ -111,7 +111,7 @@ fn is_on_curve(
         .ok()?;
     let inputs = Vec::from_iter(
         model
-            .inputs()
+            .get_inputs()
             .iter()
             .map(|name| dataset.get_numbers(name)[row]),
     );

@@ -137,9 +137,10 @@ fn build_plot_sample(
     row_count: usize,
 ) -> Sample {
     let (validated, labels) = (&fit.candidate.validated, fit.groups.list_labels(game));
-    let inputs = validated.inputs().iter().map(String::as_str);
+    let inputs = validated.get_inputs().iter().map(String::as_str);
     let is_unused = |name: &&str| {
-        *name != validated.spec().target && !validated.inputs().iter().any(|input| input == name)
+        *name != validated.get_spec().target
+            && !validated.get_inputs().iter().any(|input| input == name)
     };
     let measurements = KnownField::MEASUREMENTS.map(KnownField::as_str);
     let columns: Vec<_> = inputs

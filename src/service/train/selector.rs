@@ -58,7 +58,7 @@ pub(super) fn select_model<'a>(
             Err(problem) if problem.get_code() == Code::ModelTooLarge => return Err(problem),
             Ok(groups)
                 if specs.len() > 1
-                    && spec.validated.spec().base.is_some()
+                    && spec.validated.get_spec().base.is_some()
                     && lacks_known_species(trainer.game, &groups) =>
             {
                 continue;
@@ -130,7 +130,7 @@ fn filter_candidates<'a>(
     let count_complete_rows = |spec: &'a CandidateSpec| {
         let columns = list_required_columns(&spec.validated);
         let group_column_count =
-            Grouping::list_required_columns(&spec.validated.spec().group_by).count();
+            Grouping::list_required_columns(&spec.validated.get_spec().group_by).count();
         let count = |columns| count_rows(&dataset.mark_complete_rows(columns)) as f64;
         let is_present = columns
             .iter()
@@ -141,7 +141,7 @@ fn filter_candidates<'a>(
     let max_rows = present.iter().map(|&(.., count)| count).fold(0.0, f64::max);
     let mut comparable = Vec::new();
     for (spec, rows_with_inputs, complete_rows) in present {
-        let min_fraction = match spec.validated.spec().target == CP_NEW {
+        let min_fraction = match spec.validated.get_spec().target == CP_NEW {
             true => MIN_CP_GROUP_FRACTION,
             false => MIN_GROUP_FRACTION,
         };
@@ -267,7 +267,7 @@ fn detect_missing_species(
 ) -> Option<Warning> {
     let is_expected = specs
         .iter()
-        .any(|spec| Grouping::is_by_species(&spec.validated.spec().group_by));
+        .any(|spec| Grouping::is_by_species(&spec.validated.get_spec().group_by));
     let has_no_known_species = fits
         .iter()
         .any(|fit| predicts_cp_by_species(fit) && !fit.groups.has_known_species(game));

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 
+use itertools::Itertools;
+
 use super::calibration::fit_calibrated;
 use super::fit::{Fit, fit_regression};
 use super::groups::{RowGroups, describe_sparsest_column, list_required_columns};
@@ -44,7 +46,7 @@ impl Trainer<'_> {
         &self,
         CandidateSpec { validated, .. }: &CandidateSpec,
     ) -> Result<(), Problem> {
-        let grouping = Grouping::new(&validated.spec().group_by, self.dataset.schema);
+        let grouping = Grouping::new(&validated.get_spec().group_by, self.dataset.schema);
         self.dataset
             .check_cells(&list_required_columns(validated), &grouping)
     }
@@ -52,9 +54,7 @@ impl Trainer<'_> {
     /// Returns, for each row, whether it is counted, complete for all of `candidates`, and not an outlier.
     pub fn mark_usable_rows(&self, candidates: &[&CandidateSpec]) -> Vec<bool> {
         let specs = candidates.iter().map(|candidate| &candidate.validated);
-        let mut columns: Vec<_> = specs.flat_map(list_required_columns).collect();
-        columns.sort_unstable();
-        columns.dedup();
+        let columns = Vec::from_iter(specs.flat_map(list_required_columns).unique());
         let mut is_usable = self.mark_counted_rows(&columns);
         for outlier in &self.outliers {
             is_usable[outlier.row] = false;
@@ -75,7 +75,7 @@ impl Trainer<'_> {
         CandidateSpec { validated, .. }: &CandidateSpec,
         is_usable: &[bool],
     ) -> Result<Rc<RowGroups>, Problem> {
-        let spec = validated.spec();
+        let spec = validated.get_spec();
         if is_usable.contains(&true) {
             return self.group_rows_by(&spec.group_by, is_usable);
         }
@@ -121,7 +121,7 @@ impl Trainer<'_> {
         candidate: &'c CandidateSpec,
         is_usable: &[bool],
     ) -> Result<Fit<'c>, Problem> {
-        match candidate.validated.spec().base {
+        match candidate.validated.get_spec().base {
             Some(base) => fit_calibrated(self, candidate, base, is_usable),
             None => fit_regression(self, candidate, is_usable),
         }

@@ -8,7 +8,7 @@ use crate::pokemon::{Evolution, Game, GameVersion, MIN_CP, SpeciesId};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::regression::{compute_median, sample_indices};
-use crate::service::input::{CP_NEW, GroupKey, KnownField};
+use crate::service::input::{GroupKey, KnownField};
 
 /// A row within this factor of the formula, or of a fitted curve, agrees with it.
 pub(super) const MODEL_TOLERANCE: f64 = 1.1;
@@ -38,7 +38,7 @@ pub(super) fn screen_rows(
     &Trainer { game, dataset, .. }: &Trainer<'_>,
     groups: &RowGroups,
 ) -> Result<Vec<(usize, Finding)>, Problem> {
-    let [cps, new_cps] = [KnownField::Cp.as_str(), CP_NEW].map(|name| dataset.get_numbers(name));
+    let [cps, new_cps] = dataset.get_cps();
     let rows_by_group = groups.list_rows_by_time(dataset.read_times()?);
     let screens: Vec<_> = (groups.keys.par_iter().zip(&rows_by_group))
         .map(|(key, rows)| {

@@ -59,6 +59,10 @@ fn purifies_by_field_query_or_target() {
     );
     assert_ne!(rows[2]["error"], "");
 
+    let csv = "species,cp,purify\nShadow Machop,279,false\nShadow Machop,279,\n";
+    let rows = parse_csv(&app.post_prediction("purify=true", csv).text);
+    assert_eq!(collect_field(&rows, "purification_candy"), json!(["", "3"]));
+
     let ordinary = json!({"species": "Machop", "cp": 279});
     assert_eq!(
         app.post_prediction("purify=true", &ordinary)

@@ -2,8 +2,7 @@
 
 use crate::problem::message::{List, Quoted, message};
 use crate::problem::{Warning, WarningCode};
-use crate::service::input::KnownField;
-use crate::service::input::RowErrorFormatter;
+use crate::service::input::{KnownField, RowErrorFormatter};
 use crate::service::predict::PredictionWarning;
 
 pub fn describe_warning(
@@ -13,7 +12,7 @@ pub fn describe_warning(
     let name_species = |species| formatter.locale.name_species(species);
     let evolves_to = KnownField::EvolvesTo.as_str();
     let (code, field, message) = match warning {
-        PredictionWarning::IgnoredInput(input) => return input.into(),
+        PredictionWarning::IgnoredInput(input) => return Warning::clone(input),
         PredictionWarning::IgnoredModel(reference) => (
             WarningCode::IgnoredField,
             KnownField::Model.as_str(),

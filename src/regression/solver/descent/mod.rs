@@ -5,7 +5,7 @@ mod objective;
 mod optimizer;
 mod report;
 
-use ndarray::{Array2, aview1};
+use ndarray::Array2;
 
 use self::objective::Objective;
 use self::optimizer::Optimizer;
@@ -59,9 +59,9 @@ pub fn run_descent<T: Scalar>(
     for group in 0..statistics.groups.len() {
         fitted
             .row_mut(group)
-            .assign(&aview1(&objective.compute_centred_weights(group, &minimum)));
+            .assign(&objective.compute_centred_weights(group, &minimum));
         raw.row_mut(group)
-            .assign(&aview1(&objective.compute_raw_weights(group, &minimum)));
+            .assign(&objective.compute_raw_weights(group, &minimum));
     }
     let held_out = statistics.solve_folds(|cells| {
         let objective = Objective::new(statistics, lambda, cells)?;

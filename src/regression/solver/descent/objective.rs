@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use ndarray::{Array1, Axis, s};
 
 use super::report::LossSurface;
@@ -37,9 +38,9 @@ impl<'a, T: Scalar> Objective<'a, T> {
         lambda: f64,
         held_out: &[usize],
     ) -> Result<Self, SolverError> {
-        let terms = &statistics.basis.terms;
+        let (terms, partition) = (&statistics.basis.terms, statistics.partition);
         let count =
-            statistics.groups.len() * terms.group_term_count + terms.shared_power_range().len();
+            statistics.groups.len() * terms.group_term_count + terms.get_shared_power_range().len();
         let unused = Parameter {
             term: CONSTANT,
             unit: 1.0,
@@ -56,13 +57,9 @@ impl<'a, T: Scalar> Objective<'a, T> {
         let mut entries = vec![BTreeMap::<usize, f64>::new(); count];
         let mut held_out = held_out.iter().copied().peekable();
         for group in 0..statistics.groups.len() {
-            let cell = held_out.next_if(|&cell| statistics.partition.cells[cell].group == group);
+            let cell = held_out.next_if(|&cell| partition.cells[cell].group == group);
             let (gram, active) = statistics.subtract_cell(group, cell)?;
-            if cell.is_none_or(|cell| {
-                statistics
-                    .partition
-                    .can_validate(&statistics.partition.cells[cell])
-            }) {
+            if cell.is_none_or(|cell| partition.can_validate(&partition.cells[cell])) {
                 let mut raw_terms = statistics.basis.build_from_raw(group);
                 active.zero_dropped(&mut raw_terms, Axis(1));
                 let raw = change_basis(&gram, &raw_terms).mapv(Into::<f64>::into);
@@ -177,7 +174,7 @@ impl<'a, T: Scalar> Objective<'a, T> {
         self.quadratic.iter().map(row_sum).fold(0.0, f64::max)
     }
 
-    pub fn compute_raw_weights(&self, group: usize, point: &[f64]) -> Vec<f64> {
+    pub fn compute_raw_weights(&self, group: usize, point: &[f64]) -> Array1<f64> {
         let weight = |term| match self.active_terms[group].contains(term) {
             true => point[self.get_index(group, term)] / self.get_unit(group, term),
             false => 0.0,
@@ -185,21 +182,19 @@ impl<'a, T: Scalar> Objective<'a, T> {
         (0..self.statistics.basis.terms.count).map(weight).collect()
     }
 
-    pub fn compute_centred_weights(&self, group: usize, point: &[f64]) -> Vec<f64> {
-        let raw: Array1<T> = self
-            .compute_raw_weights(group, point)
-            .into_iter()
-            .map(T::from)
-            .collect();
+    pub fn compute_centred_weights(&self, group: usize, point: &[f64]) -> Array1<f64> {
+        let raw = self.compute_raw_weights(group, point).mapv(T::from);
         let raw_terms = self.statistics.basis.build_from_raw::<T>(group);
         let centred = raw_terms.slice(s![..raw.len(), ..raw.len()]).dot(&raw);
-        centred.into_iter().map(Into::into).collect()
+        centred.mapv(Into::into)
     }
 
     /// Returns the indices of the parameters in use, if there are exactly two.
     pub fn find_pair(&self) -> Option<[usize; 2]> {
-        let used = (0..self.parameters.len()).filter(|&index| self.parameters[index].is_used);
-        used.take(3).collect::<Vec<_>>().try_into().ok()
+        self.parameters
+            .iter()
+            .positions(|it| it.is_used)
+            .collect_array()
     }
 
     pub fn to_raw_pair(&self, pair: [usize; 2], point: &[f64]) -> [f64; 2] {
