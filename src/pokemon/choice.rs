@@ -25,25 +25,13 @@ impl From<Option<SpeciesId>> for Target {
     }
 }
 
-/// An evolution that is possible for one Pokémon, with a model's estimate of the resulting CP.
+/// An evolution that is possible for one Pokémon.
 pub trait Branch {
     fn get_evolution(&self) -> &Evolution;
-
-    fn get_estimate(&self) -> f64;
 
     /// Returns the relative probability that the Pokémon meets the evolution's condition.
     fn get_likelihood(&self) -> f64 {
         1.0
-    }
-}
-
-impl Branch for (&Evolution, f64) {
-    fn get_evolution(&self) -> &Evolution {
-        self.0
-    }
-
-    fn get_estimate(&self) -> f64 {
-        self.1
     }
 }
 
@@ -56,7 +44,7 @@ pub struct Choice {
 
 impl Choice {
     /// Returns the choice of the branches that `predicate` accepts, or `None` if there are none.
-    pub(super) fn from_predicate<B: Branch>(
+    pub fn from_predicate<B: Branch>(
         branches: &[B],
         predicate: impl Fn(&Evolution) -> bool,
     ) -> Option<Self> {
@@ -121,33 +109,23 @@ pub fn list_choices<B: Branch>(branches: &[B]) -> impl Iterator<Item = Choice> {
         })
 }
 
-/// Returns `None` if `branches` is empty or lacks the species that `target` names. A tie for the
-/// strongest goes to the earlier branch. Branches have no rank, so `BestRank` selects the strongest.
-pub fn select_choice<B: Branch>(branches: &[B], target: Target) -> Option<Choice> {
-    let get_mean = |choice: &Choice| choice.compute_mean(|index| branches[index].get_estimate());
-    match target {
-        Target::EvolveButton => select_evolve_button(branches),
-        Target::Species(species) => Choice::from_predicate(branches, |it| it.to == species),
-        Target::Strongest | Target::BestRank(_) => list_choices(branches)
-            .filter(|choice| {
-                choice
-                    .iter_indices()
-                    .all(|index| !branches[index].get_evolution().is_current())
-            })
-            .reduce(|best, next| {
-                if get_mean(&next) > get_mean(&best) {
-                    next
-                } else {
-                    best
-                }
-            })
-            .or_else(|| select_evolve_button(branches)),
-    }
+/// Returns the choice with the highest expected value of `get_estimate`, which receives a branch's
+/// index. A tie goes to the earlier branch. Stage 0 is selected only if there is no other.
+pub fn select_strongest<B: Branch>(
+    branches: &[B],
+    get_estimate: impl Fn(usize) -> f64,
+) -> Option<Choice> {
+    let is_evolved = |index: usize| !branches[index].get_evolution().is_current();
+    let get_mean = |choice: &Choice| choice.compute_mean(&get_estimate);
+    list_choices(branches)
+        .filter(|choice| choice.iter_indices().all(is_evolved))
+        .min_by(|a, b| get_mean(b).total_cmp(&get_mean(a)))
+        .or_else(|| select_evolve_button(branches))
 }
 
 /// Every branch of the earliest stage is open. Those without requirements are expected, or all if
 /// each has one. Stage 0 is open only if there is no other.
-fn select_evolve_button<B: Branch>(branches: &[B]) -> Option<Choice> {
+pub fn select_evolve_button<B: Branch>(branches: &[B]) -> Option<Choice> {
     let stages = branches.iter().map(|it| it.get_evolution().stage);
     let stage = stages.filter(|&stage| stage > 0).min().unwrap_or(0);
     let mut choice =

@@ -136,7 +136,7 @@ impl Level {
         1.0 + f64::from(self.0) / 2.0
     }
 
-    pub(super) fn list_all() -> [Self; Self::COUNT] {
+    pub fn list_all() -> [Self; Self::COUNT] {
         array::from_fn(|index| Self(index as u8))
     }
 

@@ -31,7 +31,7 @@ mod species;
 mod tables;
 
 pub use calibration::Evidence;
-pub use choice::{Branch, Choice, Target, list_choices, select_choice};
+pub use choice::{Branch, Choice, Target, list_choices, select_evolve_button, select_strongest};
 pub use correction::{Correction, CorrectionIndex, Corrections, FACTOR_RANGE, Scaling};
 pub use cutoff::Cutoffs;
 pub use error::{Conflict, PredictionError};

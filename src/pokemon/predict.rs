@@ -5,7 +5,7 @@ use std::ptr;
 
 use smallvec::SmallVec;
 
-use super::choice::{Branch, Choice, Target, select_choice};
+use super::choice::{Branch, Choice, Target, select_evolve_button, select_strongest};
 use super::correction::{CorrectionIndex, PathCorrection};
 use super::cp_index::{BranchEstimate, CpIndexEntry};
 use super::error::PredictionError;
@@ -42,10 +42,6 @@ impl<'g> EvolutionPrediction<'g> {
 impl Branch for EvolutionPrediction<'_> {
     fn get_evolution(&self) -> &Evolution {
         self.evolution
-    }
-
-    fn get_estimate(&self) -> f64 {
-        self.cp.estimate.into()
     }
 
     fn get_likelihood(&self) -> f64 {
@@ -146,7 +142,10 @@ impl<'g> Formula<'g> {
             Target::BestRank(league) => {
                 Projector::new(self, species, observation).select_best_rank(&evolutions, league)
             }
-            _ => select_choice(&evolutions, target),
+            Target::Strongest => {
+                select_strongest(&evolutions, |index| evolutions[index].cp.estimate.into())
+            }
+            Target::EvolveButton => select_evolve_button(&evolutions),
         }?;
         let coverage = (choice.iter_indices())
             .filter_map(|index| self.find_correction(evolutions[index].evolution))

@@ -51,25 +51,13 @@ impl Prior {
         self.weights.clone()
     }
 
-    /// Returns each level with its probability.
-    pub fn list_level_probabilities(&self) -> Vec<(f64, f64)> {
-        let levels = Level::list_all().into_iter().map(Level::to_f64);
-        levels.zip(self.compute_level_probabilities()).collect()
-    }
-
-    /// Returns each sum of IVs with its probability.
-    pub fn list_iv_sum_probabilities(&self) -> Vec<(f64, f64)> {
-        (0..)
-            .map(f64::from)
-            .zip(self.compute_iv_sum_probabilities())
-            .collect()
-    }
-
-    pub(super) fn compute_level_probabilities(&self) -> [f64; Level::COUNT] {
+    /// In the order of [`Level::list_all`].
+    pub fn compute_level_probabilities(&self) -> [f64; Level::COUNT] {
         normalize_weights(array::from_fn(|index| self.weights.levels[index].into()))
     }
 
-    pub(super) fn compute_iv_sum_probabilities(&self) -> [f64; Ivs::SUM_COUNT] {
+    /// Indexed by the sum.
+    pub fn compute_iv_sum_probabilities(&self) -> [f64; Ivs::SUM_COUNT] {
         let mut weights = [0.0; Ivs::SUM_COUNT];
         for ivs in Ivs::iter_all() {
             weights[usize::from(ivs.get_sum())] += self.get_iv_weight(ivs) as f64;

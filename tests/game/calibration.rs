@@ -2,7 +2,7 @@
 
 use evocp::pokemon::GameVersion::Current;
 use evocp::pokemon::{
-    Evidence, Game, Observation, Prior, PriorWeights, SimulationOptions, simulate_evolutions,
+    Evidence, Game, Level, Observation, Prior, PriorWeights, SimulationOptions, simulate_evolutions,
 };
 use serde_json::json;
 
@@ -57,9 +57,15 @@ fn approaches_error_of_true_prior() {
         learned_mae - true_mae < 0.25 * (initial_mae - true_mae),
         "{initial_mae} {learned_mae} {true_mae}"
     );
-    let levels = learned.list_level_probabilities();
+    let levels = Level::list_all()
+        .into_iter()
+        .zip(learned.compute_level_probabilities());
     assert_eq!(
-        levels.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0,
+        levels
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap()
+            .0
+            .to_f64(),
         25.0
     );
 }
@@ -67,13 +73,8 @@ fn approaches_error_of_true_prior() {
 #[test]
 fn keeps_prior_without_rows() {
     let learned = GAME.get_prior().learn_from(Vec::<Evidence>::new().iter());
-    let [before, after] = [GAME.get_prior(), &learned].map(Prior::list_iv_sum_probabilities);
-    assert!(
-        before
-            .iter()
-            .zip(&after)
-            .all(|(a, b)| (a.1 - b.1).abs() < 1e-6)
-    );
+    let [before, after] = [GAME.get_prior(), &learned].map(Prior::compute_iv_sum_probabilities);
+    assert!(before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 1e-6));
 }
 
 #[test]

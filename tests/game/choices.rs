@@ -2,7 +2,8 @@
 
 use evocp::pokemon::GameVersion::Current;
 use evocp::pokemon::{
-    Branch, FormulaPrediction, Gender, RawObservation, Target, list_choices, select_choice,
+    CpRange, EvolutionPrediction, FormulaPrediction, Gender, RawObservation, Target, list_choices,
+    select_evolve_button, select_strongest,
 };
 
 use crate::support::{GAME, find_species, get_id, observe_cp, observe_exactly, predict_current};
@@ -86,26 +87,34 @@ fn scores_random_branches_by_expected_cp() {
     );
 }
 
+/// Returns every descendant with a CP that no test reads.
+fn list_branches(name: &str) -> Vec<EvolutionPrediction<'static>> {
+    let cp = CpRange {
+        estimate: 10,
+        low: 10,
+        high: 10,
+    };
+    let evolutions = GAME[find_species(name)].list_descendants(Current).iter();
+    evolutions
+        .map(|it| EvolutionPrediction::new(it, 0, cp))
+        .collect()
+}
+
 #[test]
 fn applies_same_rules_to_other_estimates() {
-    let evolutions = GAME[find_species("Eevee")].list_descendants(Current);
+    let branches = list_branches("Eevee");
     // Vaporeon is the best branch, but the mean of the three random ones is below Umbreon.
     let estimates = [900.0, 300.0, 300.0, 100.0, 600.0, 100.0, 100.0, 100.0];
-    let branches: Vec<_> = evolutions.iter().zip(estimates).collect();
-    let strongest = select_choice(&branches, Target::Strongest).unwrap();
+
+    let strongest = select_strongest(&branches, |index| estimates[index]).unwrap();
     assert_eq!(strongest.get_single_index(), Some(4));
-    let button = select_choice(&branches, Target::EvolveButton).unwrap();
-    assert_eq!(
-        button.compute_mean(|index| branches[index].get_estimate()),
-        500.0
-    );
+    let button = select_evolve_button(&branches).unwrap();
+    assert_eq!(button.compute_mean(|index| estimates[index]), 500.0);
     assert_eq!(button.iter_indices().count(), 8);
 }
 
 #[test]
 fn weights_evolve_button_by_chance() {
-    let evolutions = GAME[find_species("Tandemaus")].list_descendants(Current);
-    let branches: Vec<_> = evolutions.iter().zip([100.0, 200.0]).collect();
-    let choice = select_choice(&branches, Target::EvolveButton).unwrap();
-    assert!((choice.compute_mean(|index| branches[index].1) - 101.0).abs() < 1e-4);
+    let choice = select_evolve_button(&list_branches("Tandemaus")).unwrap();
+    assert!((choice.compute_mean(|index| [100.0, 200.0][index]) - 101.0).abs() < 1e-4);
 }

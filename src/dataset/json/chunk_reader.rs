@@ -19,7 +19,7 @@ use crate::dataset::table::{ReadMode, RowKeys, Table, TableBuilder};
 const MAX_TEMPLATES: usize = 16;
 
 /// Row indices start at 0, and line numbers at 1.
-pub(super) struct ChunkReader<'a> {
+pub(super) struct JsonChunkReader<'a> {
     /// A batch stores each row's error and keys. Otherwise the table gets all keys as its headers,
     /// and the first invalid row is the last one read.
     mode: ReadMode,
@@ -30,7 +30,7 @@ pub(super) struct ChunkReader<'a> {
     values: Vec<&'a str>,
 }
 
-impl<'a> ChunkReader<'a> {
+impl<'a> JsonChunkReader<'a> {
     pub fn new(schema: &'a Schema, mode: ReadMode) -> Self {
         Self {
             mode,
@@ -184,7 +184,7 @@ fn end_row(table: &mut TableBuilder<'_>, keys: &RowKeys, mode: ReadMode) -> Resu
 
 /// Reads `text` as the only row of a batch.
 pub(in crate::dataset) fn read_object(text: &str, schema: &Schema) -> Result<Table, ReadError> {
-    let mut reader = ChunkReader::new(schema, ReadMode::Batch);
+    let mut reader = JsonChunkReader::new(schema, ReadMode::Batch);
     reader.parse_row(text, text.len())?;
     Ok(reader.table.finish(FileFormat::Json, b','))
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
-use super::chunk_reader::ChunkReader;
+use super::chunk_reader::JsonChunkReader;
 use super::object::Members;
 use super::splitter::{WHITESPACE, split_elements, split_lines, split_value, strip_token};
 use super::value::convert_to_cell;
@@ -110,11 +110,11 @@ impl<'a> JsonFile<'a> {
             self.text
         };
         let parse_chunk =
-            |&(text, _): &(&'a str, &'a str)| match ChunkReader::new(self.schema, mode) {
+            |&(text, _): &(&'a str, &'a str)| match JsonChunkReader::new(self.schema, mode) {
                 reader if is_array => reader.read_elements(text),
                 reader => reader.read_lines(text).map(Some),
             };
-        let (mut merged, mut min_bytes) = (ChunkReader::new(self.schema, mode), CHUNK_BYTES);
+        let (mut merged, mut min_bytes) = (JsonChunkReader::new(self.schema, mode), CHUNK_BYTES);
         while !rest.is_empty() {
             // Each item is a chunk and the text after it.
             let split = |text| {

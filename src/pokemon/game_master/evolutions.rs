@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::species::{Form, REGIONS};
 use super::supplement::Supplement;
 use super::templates::{EvolutionBranch, QuestTemplate};
-use super::{Record, SkippedEntry, format_flag, format_option};
+use super::{DerivedRow, SkippedEntry, format_flag, format_option};
 
 type Quests = BTreeMap<String, QuestTemplate>;
 
 #[derive(Clone, Copy)]
-struct Step<'a> {
+struct DerivedStep<'a> {
     from: &'a Form,
     to: &'a Form,
     branch: &'a EvolutionBranch,
@@ -29,7 +29,7 @@ pub(super) fn derive_evolutions(
     quests: &Quests,
     supplement: &Supplement,
     skipped: &mut Vec<SkippedEntry>,
-) -> Vec<Record> {
+) -> Vec<DerivedRow> {
     let mut steps = Vec::new();
     for from in forms {
         for branch in &from.settings.evolution_branch {
@@ -45,7 +45,7 @@ pub(super) fn derive_evolutions(
             match named.or(targets.next().filter(|_| !is_skipped)) {
                 // Zygarde's form changes are listed as evolutions.
                 Some(to) if to.dex == from.dex => {}
-                Some(to) => steps.push(Step {
+                Some(to) => steps.push(DerivedStep {
                     from,
                     to,
                     branch,
@@ -81,7 +81,7 @@ pub(super) fn derive_evolutions(
         for &to in &event_targets {
             if step.from.form.is_empty() && to.dex == step.to.dex {
                 records.push(
-                    Step {
+                    DerivedStep {
                         to,
                         is_event_only: true,
                         ..step
@@ -94,8 +94,8 @@ pub(super) fn derive_evolutions(
     records
 }
 
-impl Step<'_> {
-    fn to_record(self, quests: &Quests, supplement: &Supplement) -> Record {
+impl DerivedStep<'_> {
+    fn to_record(self, quests: &Quests, supplement: &Supplement) -> DerivedRow {
         let branch = self.branch;
         let item = branch.evolution_item_requirement.to_id("ITEM_");
         let gender = branch.gender_requirement.to_id("");

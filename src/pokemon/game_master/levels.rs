@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::templates::Templates;
-use super::{GameMasterError, Record, SkippedEntry, format_option};
+use super::{DerivedRow, GameMasterError, SkippedEntry, format_option};
 use crate::pokemon::formula::Level;
 
 const UPGRADES: &str = "POKEMON_UPGRADE_SETTINGS";
@@ -34,7 +34,7 @@ struct UpgradeSettings {
 pub(super) fn derive_levels(
     templates: &Templates,
     skipped: &mut Vec<SkippedEntry>,
-) -> Result<[Vec<Record>; 2], GameMasterError> {
+) -> Result<[Vec<DerivedRow>; 2], GameMasterError> {
     let PlayerLevel { cp_multiplier } =
         parse_template("PLAYER_LEVEL_SETTINGS", templates.player_level)?;
     let upgrades: UpgradeSettings = parse_template(UPGRADES, templates.upgrades)?;

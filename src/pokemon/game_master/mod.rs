@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use self::supplement::Supplement;
 use self::templates::Templates;
-use super::tables::{Table, TableError, TableFiles, load_tables};
+use super::tables::{TableError, TableFile, TableFiles, load_tables};
 
 /// The maximum size of a game master after decompression.
 pub const MAX_GAME_MASTER_BYTES: usize = 64 << 20;
@@ -59,7 +59,7 @@ impl SkippedEntry {
 }
 
 /// One row of a table: the column and the text of each cell.
-type Record = Vec<(&'static str, String)>;
+type DerivedRow = Vec<(&'static str, String)>;
 
 /// Reads a game master, plain or gzipped.
 ///
@@ -106,10 +106,10 @@ pub fn read_game_master(bytes: &[u8]) -> Result<GameMasterTables, GameMasterErro
     }
     let mut files = TableFiles::default();
     for (table, records) in [
-        (Table::SPECIES, species),
-        (Table::EVOLUTIONS, evolutions),
-        (Table::LEVELS, levels),
-        (Table::POWER_UPS, power_ups),
+        (TableFile::SPECIES, species),
+        (TableFile::EVOLUTIONS, evolutions),
+        (TableFile::LEVELS, levels),
+        (TableFile::POWER_UPS, power_ups),
     ] {
         let text = format_table(&records)
             .map_err(|error| GameMasterError::Malformed(error.to_string()))?;
@@ -134,7 +134,7 @@ fn decompress_json(bytes: &[u8]) -> Result<Cow<'_, [u8]>, GameMasterError> {
         .ok_or(GameMasterError::TooLarge)
 }
 
-fn format_table(records: &[Record]) -> csv::Result<String> {
+fn format_table(records: &[DerivedRow]) -> csv::Result<String> {
     let mut bytes = Vec::new();
     let mut writer = csv::Writer::from_writer(&mut bytes);
     if let Some(first) = records.first() {

@@ -2,7 +2,7 @@
 
 use super::supplement::Supplement;
 use super::templates::{Constant, PokemonSettings, SpeciesTemplates};
-use super::{Record, SkippedEntry, format_flag, format_option};
+use super::{DerivedRow, SkippedEntry, format_flag, format_option};
 use crate::pokemon::tables::{MAX_STAT, SIZE_RANGE, convert_to_title};
 
 pub(super) const REGIONS: [&str; 4] = ["alola", "galar", "hisui", "paldea"];
@@ -232,7 +232,7 @@ impl Form {
         megas
     }
 
-    pub fn to_record(&self, forms: &[Self], supplement: &Supplement) -> Record {
+    pub fn to_record(&self, forms: &[Self], supplement: &Supplement) -> DerivedRow {
         let settings = &self.settings;
         let family = forms
             .iter()

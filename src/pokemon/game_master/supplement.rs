@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::templates::{PokemonSettings, Stats};
-use crate::pokemon::tables::Table;
+use crate::pokemon::tables::TableFile;
 
 /// `data/supplement.toml` describes the fields.
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ impl Supplement {
     pub fn load() -> Self {
         let mut supplement: Self = toml::from_str(include_str!("../../../data/supplement.toml"))
             .expect("supplement.toml is valid");
-        for row in csv::Reader::from_reader(Table::SPECIES.built_in.as_bytes()).deserialize() {
+        for row in csv::Reader::from_reader(TableFile::SPECIES.built_in.as_bytes()).deserialize() {
             let row: BuiltInRow = row.expect("species.csv is valid");
             supplement.built_in.entry(row.dex).or_default().push(row);
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::source::{Table, TableFiles};
+use super::source::{TableFile, TableFiles};
 
 /// One value that differs between two sets of tables.
 #[derive(Debug, PartialEq, Serialize, utoipa::ToSchema)]
@@ -55,10 +55,10 @@ pub(in crate::pokemon) fn list_changes(
 fn read_cells(files: &TableFiles) -> BTreeMap<CellKey, Value> {
     let mut cells = BTreeMap::new();
     let tables = [
-        Table::SPECIES,
-        Table::EVOLUTIONS,
-        Table::LEVELS,
-        Table::POWER_UPS,
+        TableFile::SPECIES,
+        TableFile::EVOLUTIONS,
+        TableFile::LEVELS,
+        TableFile::POWER_UPS,
     ];
     for text in tables.iter().filter_map(|table| files.0.get(table.file)) {
         let mut reader = csv::Reader::from_reader(text.as_bytes());

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::source::{Table, TableError, TableSource};
+use super::source::{TableError, TableFile, TableSource};
 use super::species::SpeciesTable;
 use crate::pokemon::evolution::{Condition, Evolution, EvolutionStep};
 use crate::pokemon::formula::{BaseStats, StrengthTable};
@@ -79,7 +79,7 @@ struct EvolutionGraph(Vec<Vec<Edge>>);
 
 pub(super) fn read_evolutions(
     source: &TableSource,
-    file: Table,
+    file: TableFile,
     version: GameVersion,
     table: &mut SpeciesTable,
 ) -> Result<(), TableError> {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::source::{Table, TableError, TableSource};
+use super::source::{TableError, TableFile, TableSource};
 use crate::pokemon::formula::{Level, LevelData, PowerUpCost};
 
 #[derive(Deserialize)]
@@ -21,7 +21,7 @@ struct PowerUpRow {
 
 pub(super) fn read_levels(source: &TableSource) -> Result<Vec<LevelData>, TableError> {
     let mut candy_costs = Vec::new();
-    source.for_each_row(Table::POWER_UPS, |row| {
+    source.for_each_row(TableFile::POWER_UPS, |row| {
         let PowerUpRow {
             level,
             candy,
@@ -32,11 +32,11 @@ pub(super) fn read_levels(source: &TableSource) -> Result<Vec<LevelData>, TableE
         Ok(())
     })?;
     if candy_costs.len() != Level::MAX_POWER_UP.to_index() {
-        return Err(source.build_error(Table::POWER_UPS, None, "the last level must be 49.5"));
+        return Err(source.build_error(TableFile::POWER_UPS, None, "the last level must be 49.5"));
     }
 
     let mut levels = Vec::<LevelData>::with_capacity(Level::COUNT);
-    source.for_each_row(Table::LEVELS, |row| {
+    source.for_each_row(TableFile::LEVELS, |row| {
         let LevelRow {
             level,
             multiplier,
@@ -62,7 +62,7 @@ pub(super) fn read_levels(source: &TableSource) -> Result<Vec<LevelData>, TableE
         Ok(())
     })?;
     if levels.len() < Level::COUNT {
-        return Err(source.build_error(Table::LEVELS, None, "the last level must be 51"));
+        return Err(source.build_error(TableFile::LEVELS, None, "the last level must be 51"));
     }
     Ok(levels)
 }

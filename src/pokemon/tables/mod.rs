@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub use changes::TableChange;
 pub(super) use changes::list_changes;
-pub(super) use source::Table;
+pub(super) use source::TableFile;
 use source::TableSource;
 pub use source::{TableError, TableFiles};
 pub(super) use species::{MAX_STAT, SIZE_RANGE, convert_to_title};
@@ -36,10 +36,15 @@ pub(super) fn load_tables(
 ) -> Result<Tables, TableError> {
     let source = TableSource::new(files.clone(), directory)?;
     let mut table = species::read_species(&source)?;
-    evolutions::read_evolutions(&source, Table::EVOLUTIONS, GameVersion::Current, &mut table)?;
     evolutions::read_evolutions(
         &source,
-        Table::EVOLUTIONS_2016,
+        TableFile::EVOLUTIONS,
+        GameVersion::Current,
+        &mut table,
+    )?;
+    evolutions::read_evolutions(
+        &source,
+        TableFile::EVOLUTIONS_2016,
         GameVersion::July2016,
         &mut table,
     )?;

@@ -25,14 +25,16 @@ pub struct TableFiles(pub(in crate::pokemon) BTreeMap<String, String>);
 impl TableFiles {
     /// Returns the CRC-32 of the texts.
     pub(in crate::pokemon) fn compute_checksum(&self) -> u32 {
-        let texts = Table::ALL.iter().filter_map(|table| self.0.get(table.file));
+        let texts = TableFile::ALL
+            .iter()
+            .filter_map(|table| self.0.get(table.file));
         crc32fast::hash(texts.map(String::as_str).collect::<String>().as_bytes())
     }
 
     /// Writes these tables to `directory`, and each other built-in table that it lacks.
     pub fn write_directory(&self, directory: &Path) -> io::Result<()> {
         fs::create_dir_all(directory)?;
-        for table in Table::ALL {
+        for table in TableFile::ALL {
             let path = directory.join(table.file);
             match self.0.get(table.file) {
                 Some(text) => fs::write(path, text)?,
@@ -45,21 +47,21 @@ impl TableFiles {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::pokemon) struct Table {
+pub(in crate::pokemon) struct TableFile {
     pub file: &'static str,
     pub built_in: &'static str,
 }
 
 macro_rules! table {
     ($file:literal) => {
-        Table {
+        TableFile {
             file: $file,
             built_in: include_str!(concat!("../../../data/", $file)),
         }
     };
 }
 
-impl Table {
+impl TableFile {
     pub const SPECIES: Self = table!("species.csv");
     pub const SPECIES_2016: Self = table!("species-2016.csv");
     pub const EVOLUTIONS: Self = table!("evolutions.csv");
@@ -92,7 +94,7 @@ impl<'a> TableSource<'a> {
     /// Reads each table that `files` lacks.
     pub fn new(files: TableFiles, directory: Option<&'a Path>) -> Result<Self, TableError> {
         let mut source = Self { files, directory };
-        for table in Table::ALL {
+        for table in TableFile::ALL {
             let text = match directory {
                 _ if source.files.0.contains_key(table.file) => continue,
                 Some(directory) => fs::read_to_string(directory.join(table.file))
@@ -107,8 +109,8 @@ impl<'a> TableSource<'a> {
     /// Calls `visit` on each row, and adds the file and line to its error.
     pub fn for_each_row(
         &self,
-        table: Table,
-        mut visit: impl FnMut(Row) -> Result<(), String>,
+        table: TableFile,
+        mut visit: impl FnMut(TableRow) -> Result<(), String>,
     ) -> Result<(), TableError> {
         let convert_error = |error: csv::Error| {
             self.build_error(table, error.position().map(csv::Position::line), &error)
@@ -118,7 +120,7 @@ impl<'a> TableSource<'a> {
         let mut cells = StringRecord::new();
         while reader.read_record(&mut cells).map_err(convert_error)? {
             let line = cells.position().map(csv::Position::line);
-            visit(Row {
+            visit(TableRow {
                 headers: &headers,
                 cells: &cells,
             })
@@ -127,7 +129,12 @@ impl<'a> TableSource<'a> {
         Ok(())
     }
 
-    pub fn build_error(&self, table: Table, line: Option<u64>, reason: impl Display) -> TableError {
+    pub fn build_error(
+        &self,
+        table: TableFile,
+        line: Option<u64>,
+        reason: impl Display,
+    ) -> TableError {
         let file = self.directory.unwrap_or(Path::new("")).join(table.file);
         TableError {
             file,
@@ -138,12 +145,12 @@ impl<'a> TableSource<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Row<'a> {
+pub(super) struct TableRow<'a> {
     headers: &'a StringRecord,
     cells: &'a StringRecord,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TableRow<'a> {
     pub fn parse_record<T: Deserialize<'a>>(self) -> Result<T, String> {
         self.cells
             .deserialize(Some(self.headers))

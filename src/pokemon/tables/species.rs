@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::source::{Row, Table, TableError, TableSource};
+use super::source::{TableError, TableFile, TableRow, TableSource};
 use crate::pokemon::formula::BaseStats;
 use crate::pokemon::ids::{GameVersion, SpeciesId};
 use crate::pokemon::language::{Language, Translations};
@@ -54,13 +54,13 @@ struct DexRow {
 
 pub(super) fn read_species(source: &TableSource) -> Result<SpeciesTable, TableError> {
     let mut names = HashMap::default();
-    source.for_each_row(Table::NAMES, |row| {
+    source.for_each_row(TableFile::NAMES, |row| {
         let DexRow { dex } = row.parse_record()?;
         let duplicate = names.insert(dex, read_translations(row)?);
         duplicate.map_or(Ok(()), |_| Err(format!("number {dex} is listed twice")))
     })?;
     let mut regions = HashMap::default();
-    source.for_each_row(Table::REGIONS, |row| {
+    source.for_each_row(TableFile::REGIONS, |row| {
         let patterns = read_translations(row)?;
         if !patterns.iter().all(|pattern| pattern.contains(PLACEHOLDER)) {
             return Err(format!(
@@ -72,16 +72,16 @@ pub(super) fn read_species(source: &TableSource) -> Result<SpeciesTable, TableEr
     })?;
 
     let mut table = SpeciesTable::default();
-    source.for_each_row(Table::SPECIES, |row| {
+    source.for_each_row(TableFile::SPECIES, |row| {
         table.add_species(row, &names, &regions)
     })?;
     for (species, id) in &table.namesakes {
         let namesake = table
             .find_species(id)
-            .map_err(|reason| source.build_error(Table::SPECIES, None, reason))?;
+            .map_err(|reason| source.build_error(TableFile::SPECIES, None, reason))?;
         table.species[species.to_index()].family_namesake = namesake;
     }
-    source.for_each_row(Table::SPECIES_2016, |row| {
+    source.for_each_row(TableFile::SPECIES_2016, |row| {
         // A game master can lack a species of 2016.
         let Ok(species) = table.find_species(row.get_cell("id")?) else {
             return Ok(());
@@ -103,7 +103,7 @@ impl SpeciesTable {
 
     fn add_species(
         &mut self,
-        row: Row,
+        row: TableRow,
         names: &HashMap<u16, Translations>,
         regions: &HashMap<String, Translations>,
     ) -> Result<(), String> {
@@ -234,7 +234,7 @@ pub(in crate::pokemon) fn convert_to_title(id: &str) -> String {
     words.join(" ")
 }
 
-fn read_stats(row: Row) -> Result<BaseStats, String> {
+fn read_stats(row: TableRow) -> Result<BaseStats, String> {
     let stats: BaseStats = row.parse_record()?;
     let is_valid = [stats.attack, stats.defense, stats.stamina]
         .iter()
@@ -244,7 +244,7 @@ fn read_stats(row: Row) -> Result<BaseStats, String> {
         .ok_or_else(|| format!("`attack`, `defense` and `stamina` must be from 1 to {MAX_STAT}"))
 }
 
-fn read_translations(row: Row) -> Result<Translations, String> {
+fn read_translations(row: TableRow) -> Result<Translations, String> {
     let mut translations = Translations::default();
     for language in Language::ALL {
         translations[language as usize] = match row.get_cell(language.to_tag())? {

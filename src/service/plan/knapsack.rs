@@ -19,7 +19,7 @@ pub(super) struct Item {
 
 /// Replaces the selected item of a group. `cost` and `value` are differences.
 #[derive(Clone, Copy)]
-struct Change {
+struct ItemChange {
     group: usize,
     item: usize,
     cost: i64,
@@ -39,7 +39,7 @@ struct SearchState<'a> {
     /// The index of the last change in the history, which links to the earlier ones.
     history_index: Option<usize>,
     /// A further change that enters the history only if this state is not dominated.
-    pending_change: Option<&'a Change>,
+    pending_change: Option<&'a ItemChange>,
 }
 
 /// Returns the index of one item in each group, such that the total value is the highest within
@@ -67,8 +67,8 @@ pub(super) fn select_items(groups: &[&[Item]], budget: i64) -> Vec<usize> {
     selection
 }
 
-fn iter_changes(group: usize, items: &[Item], from: usize) -> impl Iterator<Item = Change> {
-    items.iter().enumerate().map(move |(item, to)| Change {
+fn iter_changes(group: usize, items: &[Item], from: usize) -> impl Iterator<Item = ItemChange> {
+    items.iter().enumerate().map(move |(item, to)| ItemChange {
         group,
         item,
         cost: to.cost - items[from].cost,
@@ -79,8 +79,9 @@ fn iter_changes(group: usize, items: &[Item], from: usize) -> impl Iterator<Item
 }
 
 /// Returns the edges of each group's upper convex hull, by descending value per cost.
-fn list_upgrades(groups: &[&[Item]], cheapest: &[usize]) -> Vec<Change> {
-    let compare_slopes = |a: &Change, b: &Change| (b.value * a.cost).cmp(&(a.value * b.cost));
+fn list_upgrades(groups: &[&[Item]], cheapest: &[usize]) -> Vec<ItemChange> {
+    let compare_slopes =
+        |a: &ItemChange, b: &ItemChange| (b.value * a.cost).cmp(&(a.value * b.cost));
     let mut upgrades = Vec::with_capacity(groups.len());
     for (group, items) in groups.iter().enumerate() {
         let find_steepest = |from| {
@@ -102,8 +103,8 @@ fn find_best_changes(
     groups: &[&[Item]],
     selection: &[usize],
     budget: i64,
-    price: Change,
-) -> Vec<Change> {
+    price: ItemChange,
+) -> Vec<ItemChange> {
     let discounts = groups.iter().copied().flatten().map(|item| item.discount);
     let upper_bound = price.value * (budget + discounts.max().unwrap_or(0));
     let compute_max_loss = |best: &SearchState| upper_bound - price.cost * (best.value + 1);
@@ -153,16 +154,16 @@ fn find_best_changes(
 fn list_changes(
     groups: &[&[Item]],
     selection: &[usize],
-    price: Change,
+    price: ItemChange,
     max_loss: i64,
-) -> Vec<Change> {
+) -> Vec<ItemChange> {
     let mut changes = Vec::new();
     for (group, items) in groups.iter().enumerate() {
         for mut change in iter_changes(group, items, selection[group]) {
             change.loss = price.value * change.cost - price.cost * change.value;
             if change.loss <= max_loss {
                 let discount = items[change.item].discount;
-                let discounted = Change {
+                let discounted = ItemChange {
                     cost: change.cost - discount,
                     is_discounted: true,
                     ..change

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::prediction::PredictionWarning;
 use crate::pokemon::{
-    Branch, Choice, Evolution, Game, GameVersion, Species, SpeciesId, Target, select_choice,
+    Branch, Choice, Evolution, Game, GameVersion, Species, SpeciesId, select_evolve_button,
 };
 use crate::service::input::{Grouping, Identity, KnownField, Row, RowError};
 use crate::service::model::RegressionPredictor;
@@ -17,14 +17,9 @@ pub struct GroupBranch<'g> {
     pub evolution: &'g Evolution,
 }
 
-/// For the targets that do not depend on the estimates.
 impl Branch for GroupBranch<'_> {
     fn get_evolution(&self) -> &Evolution {
         self.evolution
-    }
-
-    fn get_estimate(&self) -> f64 {
-        0.0
     }
 }
 
@@ -68,12 +63,12 @@ impl<'g> BranchSelector<'_, 'g> {
             true => self.match_species_groups(groups),
             false => (self.match_shared_group(groups.start)?, Some(groups.start)),
         };
-        let target = match self.identity.evolves_to {
-            Some(name) => name.result.ok().map(Target::Species),
-            None => Some(Target::EvolveButton),
-        };
+
         let is_hidden = |group| self.hides_small_groups && self.regression.is_small_group(group);
-        let select_target = |branches: &[GroupBranch<'_>]| select_choice(branches, target?);
+        let select_target = |branches: &[GroupBranch<'_>]| match self.identity.evolves_to {
+            Some(name) => Choice::from_predicate(branches, |it| name.result == Ok(it.to)),
+            None => select_evolve_button(branches),
+        };
         let Some(choice) = select_target(&branches) else {
             let list_species = || branches.iter().map(|branch| branch.evolution.to).collect();
             return match unknown_branch {

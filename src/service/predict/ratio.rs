@@ -5,8 +5,7 @@ use itertools::Itertools;
 
 use super::prediction::{Estimate, Prediction, PredictionWarning, Source, Summary};
 use crate::pokemon::{
-    Correction, Evolution, EvolutionPrediction, Formula, GameVersion, Scaling, Target,
-    select_choice,
+    Correction, Evolution, EvolutionPrediction, Formula, GameVersion, Scaling, select_evolve_button,
 };
 use crate::service::input::{Identity, KnownField, Row, RowError, read_observation};
 
@@ -73,7 +72,7 @@ impl<'a> ResolvedRatio<'a> {
         };
         Ok(Prediction {
             evolutions: branch.into_iter().collect(),
-            choice: select_choice(branch.as_slice(), Target::EvolveButton),
+            choice: select_evolve_button(branch.as_slice()),
             discounts,
             warnings: Vec::from_iter(unknown_name.map(PredictionWarning::UnknownSpecies)),
             ..summary.into()

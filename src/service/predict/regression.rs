@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::branch::{BranchSelection, TopLevel};
 use super::prediction::{Estimate, Interval, Prediction, PredictionWarning, Source, Summary};
 use crate::pokemon::{
-    CandyDiscounts, Choice, CpRange, EvolutionPrediction, MIN_CP, SpeciesId, Target, select_choice,
+    CandyDiscounts, Choice, CpRange, EvolutionPrediction, MIN_CP, SpeciesId, select_strongest,
 };
 use crate::regression::InputRange;
 use crate::service::input::{
@@ -117,9 +117,7 @@ impl<'a> ResolvedRegression<'a> {
             }
             TopLevel::Choice(choice) => choice.clone(),
             TopLevel::Strongest => {
-                let branches = self.selection.branches.iter().zip(intervals);
-                let estimates = branches.map(|(branch, it)| (branch.evolution, it.value));
-                select_choice(&SmallVec::<_, 8>::from_iter(estimates), Target::Strongest)?
+                select_strongest(&self.selection.branches, |index| intervals[index].value)?
             }
         };
         let open = choice.iter_indices().map(|index| intervals[index]);

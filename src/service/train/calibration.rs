@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::izip;
 use rayon::prelude::*;
 
 use super::corrections::{Change, find_changes, fit_plain_ratios};
@@ -11,7 +12,7 @@ use super::formula_row::{FormulaRow, OptionalInputs, RowReader};
 use super::trainer::Trainer;
 use crate::config::presets::CandidateSpec;
 use crate::plot::{PriorBin, PriorHistograms};
-use crate::pokemon::{Formula, Prior};
+use crate::pokemon::{Formula, Level, Prior};
 use crate::problem::message::{Count, message};
 use crate::problem::{Code, Problem, Warning, WarningCode};
 use crate::regression::{
@@ -134,7 +135,7 @@ pub(super) fn fit_calibrated<'c>(
         Problem::new(Code::TooFewRows, message)
     })?;
     let validation = compute_metrics(&sample, |row| row.held_out);
-    let prior = build_prior_histograms(game.get_prior(), &calibrated.prior);
+    let prior = build_prior_histograms([game.get_prior(), &calibrated.prior]);
     let uncorrected =
         describe_uncorrected_rows(trainer.dataset, &rows, calibrated.get_formula(game));
     let predictor = Predictor::Calibrated(Box::new(calibrated));
@@ -216,21 +217,22 @@ fn sample_usable_rows(is_usable: &[bool], max_count: usize) -> impl Iterator<Ite
         .filter_map(move |rank| rows.nth(rank - std::mem::replace(&mut next_rank, rank + 1)))
 }
 
-fn build_prior_histograms(initial: &Prior, learned: &Prior) -> PriorHistograms {
-    let build_bins = |list_probabilities: fn(&Prior) -> Vec<(f64, f64)>| {
-        let pairs = list_probabilities(initial)
-            .into_iter()
-            .zip(list_probabilities(learned));
-        pairs
-            .map(|((value, initial), (_, learned))| PriorBin {
-                value,
-                initial,
-                learned,
-            })
-            .collect()
+/// Takes the initial and the learned prior.
+fn build_prior_histograms(priors: [&Prior; 2]) -> PriorHistograms {
+    let to_bin = |(value, initial, learned)| PriorBin {
+        value,
+        initial,
+        learned,
     };
+    let [initial_levels, learned_levels] = priors.map(Prior::compute_level_probabilities);
+    let [initial_sums, learned_sums] = priors.map(Prior::compute_iv_sum_probabilities);
+    let (levels, sums) = (Level::list_all().map(Level::to_f64), (0..).map(f64::from));
     PriorHistograms {
-        levels: build_bins(Prior::list_level_probabilities),
-        iv_sums: build_bins(Prior::list_iv_sum_probabilities),
+        levels: izip!(levels, initial_levels, learned_levels)
+            .map(to_bin)
+            .collect(),
+        iv_sums: izip!(sums, initial_sums, learned_sums)
+            .map(to_bin)
+            .collect(),
     }
 }
