@@ -30,8 +30,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let stream_rows = || stream_csv(file.as_bytes(), usize::MAX);
     let request = TrainingRequest {
         data: stream_rows(),
+        is_stored: false,
         test: Some(stream_rows()),
         spec,
+        default_predictor: None,
     };
     _ = train_model(&CONTEXT, &PRESETS, request, &AtomicBool::new(false));
 });

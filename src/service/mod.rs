@@ -11,6 +11,7 @@ pub mod plan;
 pub mod predict;
 pub mod tables;
 pub mod train;
+mod typos;
 mod warning;
 
 use std::sync::Arc;

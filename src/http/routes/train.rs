@@ -150,6 +150,7 @@ pub(super) async fn train_model(
         columns: Some(columns),
         ..SpecRequest::default()
     };
+    let is_stored = data.is_some();
     let (upload, worker_state) = (
         Upload::new(body, state.clone(), data, since)?,
         state.clone(),
@@ -164,6 +165,7 @@ pub(super) async fn train_model(
         upload.read(|UploadParts { data, test, spec }| {
             let request = TrainingRequest {
                 data: data.with_layout(layout.clone()),
+                is_stored,
                 test: test.map(|test| test.with_layout(layout)),
                 spec: overrides.merge_over(spec),
                 default_predictor: default.map(|it| &it.predictor),

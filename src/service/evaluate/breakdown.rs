@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::drift::DriftDetector;
 use super::evaluation::{EvolutionScore, UnknownSpecies};
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Score, Totals};
+use crate::problem::Problem;
 use crate::problem::message::truncate_text;
 use crate::service::history::RowHistory;
 
@@ -16,38 +18,35 @@ const MAX_LISTED_EVOLUTIONS: usize = 1000;
 const MAX_LISTED_NAMES: usize = 100;
 
 impl Evaluator<'_> {
-    /// Omits an unknown species of which the model predicts no row.
-    pub(super) fn score_evolutions(&self, history: &RowHistory) -> Vec<EvolutionScore> {
+    /// Returns the score of all rows, and that of each evolution. Omits an unknown species of which
+    /// the model predicts no row.
+    pub(super) fn score_evolutions(
+        &self,
+        history: &RowHistory,
+        is_cancelled: &AtomicBool,
+    ) -> Result<(Score, Vec<EvolutionScore>), Problem> {
         let (game, dataset, batch) = (self.game, self.dataset, &self.batch);
         let detector = DriftDetector {
             game,
             dataset,
             batch,
         };
-        let target = dataset.get_numbers(self.target);
-        let mut scores: Vec<_> = (history.rows_by_evolution.par_iter())
-            .filter_map(|(key, rows)| {
-                let key = key.as_ref()?;
-                let (mut count, mut sums) = (0.0, [0.0; 3]);
-                for &row in rows.iter().filter(|&&row| self.rows.is_complete[row]) {
-                    if let Ok(interval) = self.predict_interval(row) {
-                        let error = interval.value - target[row];
-                        count += 1.0;
-                        sums[0] += error.abs();
-                        sums[1] += error;
-                        sums[2] += f64::from((interval.low..=interval.high).contains(&target[row]));
-                    }
-                }
-                let [mae, bias, coverage] = sums.map(|sum| (count > 0.0).then(|| sum / count));
+        let groups = Vec::from_iter(&history.rows_by_evolution);
+        let totals: Vec<_> = (groups.par_iter())
+            .map(|(_, rows)| self.accumulate_totals(rows, |_| true, is_cancelled))
+            .collect::<Result<_, _>>()?;
+        let mut scores: Vec<_> = (groups.into_par_iter().zip(&totals))
+            .filter_map(|((key, rows), totals)| {
+                let (key, count) = (key.as_ref()?, totals.accumulator.get_row_count());
                 let reporters = rows.iter().filter_map(|&row| dataset.get_reporter(row));
-                (count > 0.0 || key.find_species(game).is_some()).then(|| EvolutionScore {
+                (count > 0 || key.find_species(game).is_some()).then(|| EvolutionScore {
                     species: truncate_text(&key.values).to_string(),
                     evolves_to: key.branch.as_ref().map(|it| truncate_text(it).to_string()),
                     rows: rows.len(),
                     reporters: HashSet::from_iter(reporters).len(),
-                    mae,
-                    bias,
-                    coverage,
+                    mae: totals.accumulator.compute_metrics().map(|it| it.mae),
+                    bias: (count > 0).then(|| totals.error_sum / count as f64),
+                    coverage: totals.compute_coverage(),
                     contradicted: batch.get_predictor().predicts_cp()
                         && (detector.find_changed_rows(key, rows, &history.is_counted)).is_some(),
                 })
@@ -55,7 +54,8 @@ impl Evaluator<'_> {
             .collect();
         scores.sort_by_key(|it| Reverse((it.contradicted, it.reporters, it.rows)));
         scores.truncate(MAX_LISTED_EVOLUTIONS);
-        scores
+        let total = totals.into_iter().fold(Totals::default(), Totals::merge);
+        Ok((self.build_score(&total)?, scores))
     }
 
     pub(super) fn list_unknown_species(&self, history: &RowHistory) -> Vec<UnknownSpecies> {

@@ -4,6 +4,7 @@ use crate::pokemon::{CpRange, Game, GameVersion, RawObservation};
 use crate::service::contradiction::{Outcome, Source, find_contradiction};
 use crate::service::input::{GroupKey, LabelledDataset};
 use crate::service::predict::{self, Batch, Estimate};
+use crate::service::typos::GroupScreen;
 
 /// The number of an evolution's latest counted rows that are tested.
 const MAX_TESTED_ROWS: usize = 200;
@@ -18,19 +19,30 @@ pub struct DriftDetector<'a> {
 
 impl DriftDetector<'_> {
     /// Returns the rows since the last change, or `None` if the model agrees with the latest `rows`.
-    /// `rows` must be in chronological order.
+    /// `rows` must be in chronological order. As in training, typos and later stages do not count.
     pub fn find_changed_rows(
         &self,
         key: &GroupKey,
         rows: &[usize],
         is_counted: &[bool],
     ) -> Option<Vec<usize>> {
-        let latest = rows.iter().rev().filter(|&&row| is_counted[row]);
-        let (mut rows, mut outcomes): (Vec<_>, Vec<_>) = (latest.take(MAX_TESTED_ROWS))
-            .filter_map(|&row| Some((row, self.compare_row(key, row)?)))
+        let [cps, new_cps] = self.dataset.get_cps();
+        let is_tested = |&row: &usize| {
+            is_counted[row] && [cps, new_cps].iter().all(|it| it.get(row) > Some(&0.0))
+        };
+        let mut latest = Vec::from_iter(
+            rows.iter()
+                .copied()
+                .rev()
+                .filter(is_tested)
+                .take(MAX_TESTED_ROWS),
+        );
+        latest.reverse();
+        let screen = GroupScreen::new(self.game, self.dataset, Some(key), &latest);
+        let (mut rows, outcomes): (Vec<_>, Vec<_>) = (latest.iter().enumerate())
+            .filter(|&(index, _)| screen.classify_row(index).is_none())
+            .filter_map(|(_, &row)| Some((row, self.compare_row(key, row)?)))
             .unzip();
-        rows.reverse();
-        outcomes.reverse();
         Some(rows.split_off(find_contradiction(&outcomes)?.start))
     }
 

@@ -48,14 +48,16 @@ pub struct Evaluator<'a> {
     pub(super) dataset: &'a LabelledDataset<'a>,
     part: &'static str,
     pub(super) batch: Batch<'a>,
-    pub(super) target: &'a str,
-    pub(super) rows: CompleteRows<'a>,
+    target: &'a str,
+    rows: CompleteRows<'a>,
 }
 
 #[derive(Default)]
 pub(super) struct Totals {
     pub accumulator: MetricsAccumulator,
     covered_count: usize,
+    /// Of predicted minus actual.
+    pub error_sum: f64,
     first_rejected_rows: Vec<usize>,
 }
 
@@ -66,10 +68,12 @@ impl Totals {
         (row_count > 0).then(|| self.covered_count as f64 / row_count as f64)
     }
 
-    fn merge(mut self, next: Self) -> Self {
+    pub fn merge(mut self, next: Self) -> Self {
         self.accumulator = self.accumulator.merge(next.accumulator);
         self.covered_count += next.covered_count;
         self.first_rejected_rows.extend(next.first_rejected_rows);
+        self.error_sum += next.error_sum;
+        self.first_rejected_rows.sort_unstable();
         self.first_rejected_rows.truncate(MAX_LISTED_COUNT);
         self
     }
@@ -127,7 +131,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn compute_score(&self, is_cancelled: &AtomicBool) -> Result<Score, Problem> {
-        let totals = self.accumulate_totals(|_| true, is_cancelled)?;
+        let rows = Vec::from_iter(0..self.rows.is_complete.len());
+        self.build_score(&self.accumulate_totals(&rows, |_| true, is_cancelled)?)
+    }
+
+    /// `totals` must be those of all rows.
+    pub(super) fn build_score(&self, totals: &Totals) -> Result<Score, Problem> {
         let (used, skipped) = (totals.accumulator.get_row_count(), self.rows.skipped_count);
         let rejected = self.rows.is_complete.len() - skipped - used;
         let mut warnings = self.rows.describe_skipped_rows();
@@ -163,24 +172,28 @@ impl<'a> Evaluator<'a> {
         self.rows.is_complete[row] && self.predict_interval(row).is_ok()
     }
 
-    /// Sums the errors of the complete rows for which `is_included` returns true.
+    /// Sums the errors of the complete `rows` for which `is_included` returns true.
     pub(super) fn accumulate_totals(
         &self,
+        rows: &[usize],
         is_included: impl Fn(usize) -> bool + Sync,
         is_cancelled: &AtomicBool,
     ) -> Result<Totals, FitError> {
         let target = self.dataset.get_numbers(self.target);
-        let accumulate_chunk = |(chunk, is_complete): (usize, &[bool])| {
+        let accumulate_chunk = |rows: &[usize]| {
             if is_cancelled.load(Ordering::Relaxed) {
                 return Err(FitError::Cancelled);
             }
             let mut totals = Totals::default();
             let (mut actual, mut predicted) = (Vec::new(), Vec::new());
-            let rows = (chunk * CHUNK_ROWS..).zip(is_complete);
-            for (row, _) in rows.filter(|&(row, &is_complete)| is_complete && is_included(row)) {
+            for &row in rows
+                .iter()
+                .filter(|&&row| self.rows.is_complete[row] && is_included(row))
+            {
                 match self.predict_interval(row) {
                     Ok(Interval { low, value, high }) => {
                         totals.covered_count += usize::from((low..=high).contains(&target[row]));
+                        totals.error_sum += value - target[row];
                         actual.push(target[row]);
                         predicted.push(value);
                     }
@@ -190,7 +203,7 @@ impl<'a> Evaluator<'a> {
             totals.accumulator = MetricsAccumulator::from_predictions(&actual, &predicted);
             Ok(totals)
         };
-        let chunks = self.rows.is_complete.par_chunks(CHUNK_ROWS).enumerate();
+        let chunks = rows.par_chunks(CHUNK_ROWS);
         let chunks: Vec<_> = chunks.map(accumulate_chunk).collect::<Result<_, _>>()?;
         Ok(chunks.into_iter().fold(Totals::default(), Totals::merge))
     }
@@ -228,7 +241,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn predict_interval(&self, row: usize) -> Result<Interval, RowError> {
+    fn predict_interval(&self, row: usize) -> Result<Interval, RowError> {
         Ok(self.batch.summarize_row(row)?.estimate.to_interval())
     }
 

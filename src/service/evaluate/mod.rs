@@ -15,9 +15,11 @@ pub use self::evaluation::{Evaluation, Residual};
 pub(super) use self::evaluator::{Evaluator, Score};
 use super::context::ServiceContext;
 use super::history::RowHistory;
-use super::input::{CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields};
+use super::input::{
+    CP_NEW, ColumnMapping, KnownField, LabelledDataset, ModelFields, get_numeric_kind,
+};
 use super::model::{DEFAULT_REFERENCE, Model, Predictor};
-use crate::dataset::RowSource;
+use crate::dataset::{Field, RowSource};
 use crate::problem::message::{Message, Quoted, message};
 use crate::problem::{Code, Problem};
 
@@ -69,10 +71,17 @@ pub fn evaluate_model(
         true => &[&KnownField::IDENTITY[..], &[KnownField::Cp]].concat(),
         false => KnownField::ALL,
     };
-    let schema = context.schemas.build_evaluation_schema(
-        &fields,
-        predictor.get_target(),
+    let (mut schema_fields, target) = (fields.to_fields(), predictor.get_target());
+    for field in &mut schema_fields {
+        // A breakdown also covers the rows that the model cannot predict.
+        field.is_required = !request.is_by_evolution
+            || matches!(field.name.parse(), Ok(KnownField::Species | KnownField::Cp));
+    }
+    schema_fields.push(Field::new_required(target, get_numeric_kind(target)));
+    let schema = context.schemas.build_upload_schema(
+        schema_fields,
         known_fields,
+        fields.columns,
         &request.columns,
     )?;
     let dataset = &LabelledDataset::read(source, &schema)?;
@@ -97,10 +106,22 @@ pub fn evaluate_model(
             })
         };
         let evaluator = build_evaluator(predictor, request.evaluated.reference)?;
-        let score = evaluator.compute_score(is_cancelled)?;
-        let (score, history) = match request.is_by_evolution {
-            true => (score, Some(RowHistory::new(&context.game, dataset)?)),
-            false => (score.require_rows("data")?, None),
+        let (score, groups, unknown_species) = if request.is_by_evolution {
+            let history = RowHistory::new(&context.game, dataset)?;
+            let (score, groups) = evaluator.score_evolutions(&history, is_cancelled)?;
+            (
+                score,
+                Some(groups),
+                Some(evaluator.list_unknown_species(&history)),
+            )
+        } else {
+            (
+                evaluator
+                    .compute_score(is_cancelled)?
+                    .require_rows("data")?,
+                None,
+                None,
+            )
         };
         let comparison = request.compared.zip(compared).map(|(compared, predictor)| {
             let other = build_evaluator(predictor, compared.reference)?;
@@ -118,10 +139,8 @@ pub fn evaluate_model(
             sheet: dataset.table.sheet.clone(),
             warnings: score.warnings,
             comparison: comparison.transpose()?,
-            groups: history.as_ref().map(|it| evaluator.score_evolutions(it)),
-            unknown_species: history
-                .as_ref()
-                .map(|it| evaluator.list_unknown_species(it)),
+            groups,
+            unknown_species,
             residuals: request.has_residuals.then(|| residuals.collect()),
         })
     })
@@ -132,9 +151,10 @@ fn compare_models(
     [first, second]: [&Evaluator<'_>; 2],
     is_cancelled: &AtomicBool,
 ) -> Result<Comparison, Problem> {
+    let rows = Vec::from_iter(0..first.dataset.table.get_row_count());
     let totals = [
-        first.accumulate_totals(|row| second.can_score_row(row), is_cancelled)?,
-        second.accumulate_totals(|row| first.can_score_row(row), is_cancelled)?,
+        first.accumulate_totals(&rows, |row| second.can_score_row(row), is_cancelled)?,
+        second.accumulate_totals(&rows, |row| first.can_score_row(row), is_cancelled)?,
     ];
     let models = models
         .iter()

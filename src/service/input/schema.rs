@@ -128,30 +128,17 @@ impl SchemaBuilder {
             .check_mapping(columns)
     }
 
-    pub fn build_evaluation_schema(
-        &self,
-        model: &ModelFields,
-        target: &str,
-        known_fields: &[KnownField],
-        columns: &ColumnMapping,
-    ) -> Result<RowSchema, Problem> {
-        let mut fields = model.to_fields();
-        fields.push(Field::new_required(target, get_numeric_kind(target)));
-        let aliases = self.aliases.with_preferred(model.columns.clone());
-        self.build_schema(fields, known_fields, |fields| {
-            Schema::new(fields, &aliases, columns, self.upload_limits)
-        })
-        .check_mapping(columns)
-    }
-
-    pub fn build_training_schema(
+    /// Returns the schema of a training or an evaluation. A `preferred` header may be absent.
+    pub fn build_upload_schema(
         &self,
         fields: Vec<Field>,
         known_fields: &[KnownField],
+        preferred: ColumnMapping,
         columns: &ColumnMapping,
     ) -> Result<RowSchema, Problem> {
+        let aliases = self.aliases.with_preferred(preferred);
         self.build_schema(fields, known_fields, |fields| {
-            Schema::new(fields, &self.aliases, columns, self.upload_limits)
+            Schema::new(fields, &aliases, columns, self.upload_limits)
         })
         .check_mapping(columns)
     }

@@ -27,9 +27,12 @@ pub(super) fn resolve_candidates(
         return presets.resolve_candidates(&request);
     }
     let target = Field::new_required(&spec.target, get_numeric_kind(&spec.target));
-    let schema = context
-        .schemas
-        .build_training_schema(vec![target], &LOG_FIELDS, &spec.columns)?;
+    let schema = context.schemas.build_upload_schema(
+        vec![target],
+        &LOG_FIELDS,
+        Default::default(),
+        &spec.columns,
+    )?;
     let columns = data.peek_preview(&schema.schema)?.columns;
     let has_field = |name| {
         columns

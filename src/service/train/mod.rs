@@ -13,7 +13,6 @@ mod outlier;
 mod report;
 mod selector;
 mod trainer;
-mod typos;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -37,6 +36,8 @@ use crate::problem::Problem;
 
 pub struct TrainingRequest<'a> {
     pub data: RowSource<'a>,
+    /// `data` is the stored observations, not one upload.
+    pub is_stored: bool,
     pub test: Option<RowSource<'a>>,
     pub spec: SpecRequest,
     /// The default model, if the fit is to be compared with it. It must belong to the context.
@@ -73,6 +74,7 @@ fn read_and_fit(
     presets: &Presets,
     TrainingRequest {
         mut data,
+        is_stored,
         test,
         spec,
         default_predictor,
@@ -101,6 +103,7 @@ fn read_and_fit(
             game: &context.game,
             max_group_count: context.limits.groups.get(),
             dataset: &dataset,
+            is_stored,
             test_set: test_set.as_ref(),
             default_predictor,
             is_cancelled,
@@ -164,5 +167,5 @@ fn build_schema(
     };
     context
         .schemas
-        .build_training_schema(fields, known_fields, &columns)
+        .build_upload_schema(fields, known_fields, BTreeMap::new(), &columns)
 }

@@ -1,18 +1,21 @@
 //! Selects and fits a model without the rows that are likely mistyped.
 
+use rayon::prelude::*;
+
 use super::Training;
 use super::diagnostics::round_significant;
 use super::fit::Fit;
 use super::report;
 use super::selector::select_model;
 use super::trainer::Trainer;
-use super::typos::{Finding, MODEL_TOLERANCE, screen_rows};
+
 use crate::config::presets::CandidateSpec;
 use crate::dataset::Column;
 use crate::problem::Problem;
 use crate::problem::message::{Message, Quoted, message, truncate_text};
 use crate::regression::{OutlierPolicy, ScoredRow, Spec};
 use crate::service::input::{CP_NEW, Grouping, KnownField, LabelledDataset};
+use crate::service::typos::{Finding, GroupScreen, MODEL_TOLERANCE, check_column_order};
 
 /// Maximum number of refits. Each restores the dropped rows that lie on the previous fit's curve.
 const MAX_REFIT_COUNT: usize = 4;
@@ -121,12 +124,12 @@ fn is_on_curve(
 }
 
 /// Sets the outliers and later stages of `trainer`. It compares rows within the finest groups of any
-/// spec, and within species if there is that column.
+/// spec, and within species if there is that column. Fails if an upload has its two CPs swapped.
 fn apply_screening<'a>(
     trainer: &mut Trainer<'_>,
     specs: impl Iterator<Item = &'a Spec>,
 ) -> Result<(), Problem> {
-    let dataset = trainer.dataset;
+    let Trainer { game, dataset, .. } = *trainer;
     let mut group_by: Vec<_> = specs.flat_map(|spec| spec.group_by.clone()).collect();
     group_by.push(KnownField::Species.as_str().to_owned());
     group_by.retain(|name| {
@@ -144,7 +147,20 @@ fn apply_screening<'a>(
     let Ok(groups) = trainer.group_rows_by(&group_by, &trainer.mark_counted_rows(&columns)) else {
         return Ok(());
     };
-    for (row, finding) in screen_rows(trainer, &groups)? {
+    let rows_by_group = groups.list_rows_by_time(dataset.read_times()?);
+    let is_by_species = groups.is_by_species();
+    let screens: Vec<_> = (groups.keys.par_iter().zip(&rows_by_group))
+        .map(|(key, rows)| GroupScreen::new(game, dataset, is_by_species.then_some(key), rows))
+        .collect();
+    // Stored rows come from many uploads, none of which may fail the training.
+    if !trainer.is_stored {
+        check_column_order(&screens)?;
+    }
+    let findings = (screens.par_iter().zip(&rows_by_group)).flat_map_iter(|(screen, rows)| {
+        (rows.iter().enumerate())
+            .filter_map(|(index, &row)| Some((row, screen.classify_row(index)?)))
+    });
+    for (row, finding) in findings.collect::<Vec<_>>() {
         match finding {
             Finding::Typo => trainer.outliers.push(Outlier {
                 row,

@@ -27,6 +27,8 @@ pub(super) struct Trainer<'a> {
     pub game: &'a Game,
     pub max_group_count: usize,
     pub dataset: &'a LabelledDataset<'a>,
+    /// `dataset` is the stored observations, not one upload.
+    pub is_stored: bool,
     pub test_set: Option<&'a LabelledDataset<'a>>,
     pub default_predictor: Option<&'a Predictor>,
     pub is_cancelled: &'a AtomicBool,
@@ -85,6 +87,10 @@ impl Trainer<'_> {
                     .with_sentence(outlier.describe(self.dataset, &spec.target))
                     .with_sentence(message!("Set `outliers` to `keep` to fit them anyway.")),
                 Some(self.dataset.get_line(outlier.row)),
+            ),
+            None if is_usable.is_empty() && self.is_stored => (
+                message!(no_observations: "No stored observation matches. Check `since`, or send some to `/observations`."),
+                None,
             ),
             None if is_usable.is_empty() => (
                 message!(no_rows: "The data has no rows. Send one row for each evolution."),

@@ -106,8 +106,10 @@ fn learns_from_recent_observations() {
         &app.send_get("/drift").assert_json(200),
         &json!({"groups": [], "unknown_species": [], "errors": null}),
     );
-    app.send_post("/train?data=observations", "")
+    let problem = app
+        .send_post("/train?data=observations&since=2099-01-01", "")
         .assert_problem(422, "too_few_rows");
+    assert_eq!(problem["params"]["reason"], "no_observations");
     let old = assign_reporters(
         &simulator.simulate_rows(["rattata", "raticate"], 10, 1.2),
         "player",
@@ -139,6 +141,64 @@ fn learns_from_recent_observations() {
         true
     );
     wait_for_gauge(&app, 0);
+}
+
+#[test]
+fn ignores_rows_that_training_reads_as_later_stage() {
+    let app = TestApp::start_default();
+    let rows =
+        String::from_iter((3..8).map(|it| format!("Pidgey,{},{},player{it}\n", 50 * it, 160 * it)));
+    let csv = format!("species,cp,cp_new,reporter\n{rows}");
+    assert_eq!(app.train_model("", &csv)["corrections"], json!([]));
+    assert!(list_contradicted(&evaluate_by_evolution(&app, &csv)).is_empty());
+}
+
+#[test]
+fn trains_on_observations_although_one_upload_has_swapped_cps() {
+    for (valid_count, reporter) in [(20, "x"), (20, ""), (1000, "x")] {
+        let (app, mut simulator) = (TestApp::start_default(), Simulator::new(2));
+        let valid = assign_reporters(
+            &simulator.simulate_rows(PIDGEY, valid_count, 1.0),
+            "player",
+            100,
+        );
+        let mut swapped = String::new();
+        for chain in list_chains()
+            .iter()
+            .filter(|chain| chain[0] != PIDGEY[0])
+            .take(5)
+        {
+            let rows = simulator.simulate_rows([&chain[0], &chain[1]], 50, 1.0);
+            swapped += &rows.replace('\n', &format!(",{reporter}\n"));
+        }
+        for (query, rows) in [("", valid), ("columns=cp:cp_new,cp_new:cp", swapped)] {
+            let response = app.send_post(
+                &format!("/observations?{query}"),
+                format!("{REPORTED_HEADER}{rows}"),
+            );
+            assert_eq!(response.assert_json(200)["errors"], json!([]));
+        }
+        let model = app.train_model("data=observations", "");
+        if !reporter.is_empty() {
+            assert_fields(&model, &json!({"base": "game", "corrections": []}));
+        }
+    }
+}
+
+#[test]
+fn measures_drift_if_no_observation_has_input_of_default() {
+    let app = TestApp::start_default();
+    let spec = json!({"group_by": ["species"], "per_group": {"cp": 1}, "shared": {"hp": 1}});
+    let rows = Vec::from_iter((1..20).map(
+        |it| json!({"species": "Pidgey", "cp": 20 * it, "hp": 30 + it % 7, "cp_new": 36 * it}),
+    ));
+    app.train_model("activate=true", json!({"spec": spec, "data": rows}));
+    let csv = "species,cp,cp_new\nPidgey,388,700\nAbra,300,460\n";
+    app.send_post("/observations", csv).assert_json(200);
+    assert_eq!(
+        app.send_get("/drift").assert_json(200)["rows"],
+        json!({"used": 1, "skipped": 0, "refused": 1})
+    );
 }
 
 #[test]

@@ -1,14 +1,10 @@
 //! Screens the two CPs of each row. A typo agrees with neither the formula nor the rows around it.
 
-use rayon::prelude::*;
-
-use super::groups::RowGroups;
-use super::trainer::Trainer;
 use crate::pokemon::{Evolution, Game, GameVersion, MIN_CP, SpeciesId};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::regression::{compute_median, sample_indices};
-use crate::service::input::{GroupKey, KnownField};
+use crate::service::input::{GroupKey, KnownField, LabelledDataset};
 
 /// A row within this factor of the formula, or of a fitted curve, agrees with it.
 pub(super) const MODEL_TOLERANCE: f64 = 1.1;
@@ -33,42 +29,8 @@ pub(super) enum Finding {
     LaterStage(SpeciesId),
 }
 
-/// Returns each row that has a finding. Fails if the two columns are swapped throughout.
-pub(super) fn screen_rows(
-    &Trainer { game, dataset, .. }: &Trainer<'_>,
-    groups: &RowGroups,
-) -> Result<Vec<(usize, Finding)>, Problem> {
-    let [cps, new_cps] = dataset.get_cps();
-    let rows_by_group = groups.list_rows_by_time(dataset.read_times()?);
-    let screens: Vec<_> = (groups.keys.par_iter().zip(&rows_by_group))
-        .map(|(key, rows)| {
-            let pairs = rows.iter().map(|&row| [cps[row], new_cps[row]]);
-            let reporters = rows.iter().map(|&row| dataset.get_reporter(row));
-            let species_key = groups.is_by_species().then_some(key);
-            GroupScreen::new(game, species_key, pairs.collect(), reporters.collect())
-        })
-        .collect();
-    check_column_order(&screens)?;
-    let names_branch = |row| {
-        let row = dataset.get_row(row);
-        row.is_ok_and(|row| {
-            row.get_text(KnownField::EvolvesTo)
-                .is_ok_and(|name| name.is_some())
-        })
-    };
-    let findings = (screens.par_iter().zip(&rows_by_group)).flat_map_iter(|(screen, rows)| {
-        rows.iter()
-            .enumerate()
-            .filter_map(|(index, &row)| match screen.classify_row(index)? {
-                Finding::LaterStage(_) if names_branch(row) => Some((row, Finding::Typo)),
-                finding => Some((row, finding)),
-            })
-    });
-    Ok(findings.collect())
-}
-
 /// Fails if four in five rows agree with the formula in reverse, and most of them only so.
-fn check_column_order(screens: &[GroupScreen<'_>]) -> Result<(), Problem> {
+pub(super) fn check_column_order(screens: &[GroupScreen<'_>]) -> Result<(), Problem> {
     let (mut row_count, mut direct_count, mut swapped_count) = (0, 0, 0);
     for screen in screens.iter().filter(|screen| !screen.branches.is_empty()) {
         for index in sample_indices(screen.pairs.len(), MAX_SAMPLE_ROWS_PER_GROUP) {
@@ -136,11 +98,13 @@ impl<'g> BranchFormula<'g> {
 }
 
 /// The rows of one group, with what the formula expects of them.
-struct GroupScreen<'g> {
+pub(super) struct GroupScreen<'g> {
+    dataset: &'g LabelledDataset<'g>,
     /// In chronological order.
+    rows: &'g [usize],
+    /// One for each row.
     pairs: Vec<CpPair>,
-    /// The reporter of each pair. A reporter does not confirm its own rows.
-    reporters: Vec<Option<u32>>,
+
     /// The named evolution, or else each first-stage one; the current version is first.
     branches: Vec<BranchFormula<'g>>,
     later_stages: Vec<BranchFormula<'g>>,
@@ -150,12 +114,14 @@ struct GroupScreen<'g> {
 
 impl<'g> GroupScreen<'g> {
     /// `species_key` is `None` unless the groups are by species.
-    fn new(
+    pub fn new(
         game: &'g Game,
+        dataset: &'g LabelledDataset<'g>,
         species_key: Option<&GroupKey>,
-        pairs: Vec<CpPair>,
-        reporters: Vec<Option<u32>>,
+        rows: &'g [usize],
     ) -> Self {
+        let [cps, new_cps] = dataset.get_cps();
+        let pairs = Vec::from_iter(rows.iter().map(|&row| [cps[row], new_cps[row]]));
         let (mut branches, mut later_stages) = (Vec::new(), Vec::new());
         if let Some(key) = species_key
             && let Some(species) = key.find_species(game)
@@ -177,8 +143,9 @@ impl<'g> GroupScreen<'g> {
             false => branches.iter().map(|it| it.typical_ratios).collect(),
         };
         Self {
+            dataset,
+            rows,
             pairs,
-            reporters,
             branches,
             later_stages,
             reference_ratios,
@@ -199,8 +166,8 @@ impl<'g> GroupScreen<'g> {
                 .any(|branch| branch.is_near(pair, tolerance))
     }
 
-    /// Returns `None` for a row to keep as it is.
-    fn classify_row(&self, index: usize) -> Option<Finding> {
+    /// Returns `None` for a row to keep as it is. `index` is an index into `rows`.
+    pub fn classify_row(&self, index: usize) -> Option<Finding> {
         let pair = self.pairs[index];
         if self.reference_ratios.is_empty() || self.is_near_formula(pair, MODEL_TOLERANCE) {
             return None;
@@ -209,9 +176,10 @@ impl<'g> GroupScreen<'g> {
             Some(branch) => branch.compute_factors(pair),
             None => [pair[1] / pair[0]; 2],
         };
-        let reporter = self.reporters[index];
-        let is_independent =
-            |&other: &usize| reporter.is_none() || self.reporters[other] != reporter;
+        // A reporter does not confirm its own rows.
+        let get_reporter = |index: usize| self.dataset.get_reporter(self.rows[index]);
+        let reporter = get_reporter(index);
+        let is_independent = |&other: &usize| reporter.is_none() || get_reporter(other) != reporter;
         let before = (0..index)
             .rev()
             .filter(is_independent)
@@ -228,7 +196,11 @@ impl<'g> GroupScreen<'g> {
             stage.is_near(pair, 1.0) && confirming.clone().all(|other| stage.is_near(other, 1.01))
         });
         if let Some(stage) = later_stage {
-            return Some(Finding::LaterStage(stage.evolution.to));
+            let targets = self.dataset.get_texts(KnownField::EvolvesTo);
+            return Some(match targets.and_then(|it| it.get(self.rows[index])) {
+                Some(_) => Finding::Typo,
+                None => Finding::LaterStage(stage.evolution.to),
+            });
         }
         let confirming_count = confirming.take(MIN_CONFIRMING_ROWS).count();
         let is_confirmed = match self.is_near_formula(pair, MAX_REBALANCE_FACTOR) {
