@@ -90,5 +90,8 @@ pub async fn build_application(settings: Settings) -> anyhow::Result<(Router, Ar
     let (router, document) = build_routes().split_for_parts();
     let state = Arc::new(AppState::open(settings, tokens, store, &document).await?);
     let router = router.with_state(state.clone());
-    Ok((apply_middleware(router, document, Some(&state)), state))
+    Ok((
+        apply_middleware(router, document, state.jobs.clone(), Some(&state)),
+        state,
+    ))
 }

@@ -28,8 +28,6 @@ pub struct Limits {
     pub sums: NonZeroUsize,
     pub descent_work: NonZeroU64,
     pub trainings: NonZeroU16,
-    pub batches: NonZeroU16,
-    pub large_batches: NonZeroU16,
     pub batch_seconds: Seconds,
     pub buffer_bytes: NonZeroUsize,
     pub models: NonZeroU32,
@@ -42,6 +40,18 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// Jobs get half of the memory. The rest is for the process, connections, buffers and caches.
+    pub fn get_job_memory_bytes(&self) -> usize {
+        let memory_bytes = self.memory_bytes.map_or(4 << 30, NonZeroU64::get);
+        usize::try_from(memory_bytes / 2).unwrap_or(usize::MAX / 2)
+    }
+
+    /// Returns the memory of a training that reaches the limits.
+    pub fn estimate_training_bytes(&self) -> usize {
+        let row_bytes = self.upload_rows.get().saturating_mul(110);
+        row_bytes.saturating_add(self.sums.get().saturating_mul(16))
+    }
+
     /// A training or an evaluation fails on an invalid cell, and lists the first 100.
     pub fn to_upload_limits(&self) -> dataset::ReadLimits {
         dataset::ReadLimits {

@@ -32,13 +32,10 @@ impl FileFormat {
         })
     }
 
-    /// Whether a workbook or a gzip file may start anywhere in `bytes`.
-    pub fn may_contain_archive(bytes: &[u8]) -> bool {
-        // Each has one of these bytes, which text lacks.
-        memchr::memchr2(0, GZIP_SIGNATURE[0], bytes).is_some()
-            && [GZIP_SIGNATURE, ZIP_SIGNATURE, COMPOUND_FILE_SIGNATURE]
-                .iter()
-                .any(|signature| memchr::memmem::find(bytes, signature).is_some())
+    /// Whether `bytes` is a workbook or a gzip file.
+    pub fn is_archive(bytes: &[u8]) -> bool {
+        let signatures = [GZIP_SIGNATURE, ZIP_SIGNATURE, COMPOUND_FILE_SIGNATURE];
+        signatures.iter().any(|it| bytes.starts_with(it))
     }
 
     pub(super) fn is_json(self) -> bool {

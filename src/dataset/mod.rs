@@ -43,5 +43,7 @@ pub use self::layout::{FileLayout, HeaderMode};
 pub use self::preview::{ColumnPreview, Preview, ValueRules};
 pub use self::record::Record;
 pub use self::schema::{ReadLimits, Schema};
-pub use self::source::{Records, RowSource, decode_text, is_small_archive};
+pub use self::source::{
+    MAX_SMALL_ARCHIVE_BYTES, Records, RowSource, decode_text, is_small_archive,
+};
 pub use self::table::Table;

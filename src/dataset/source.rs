@@ -21,7 +21,7 @@ use super::schema::Schema;
 use super::table::{ReadMode, Table};
 use super::workbook::{is_within_budget, open_sheet};
 
-const MAX_SMALL_ARCHIVE_BYTES: usize = 256 << 10;
+pub const MAX_SMALL_ARCHIVE_BYTES: usize = 256 << 10;
 
 /// Unread rows. Reading blocks the calling thread.
 pub enum RowSource<'a> {

@@ -2,7 +2,6 @@
 
 pub(crate) mod extract;
 pub mod fairness;
-pub(crate) mod limiter;
 mod middleware;
 mod negotiation;
 pub(crate) mod response;

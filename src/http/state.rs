@@ -8,7 +8,7 @@ use moka::sync::Cache;
 use tokio::sync::OnceCell;
 use utoipa::openapi::OpenApi;
 
-use super::limiter::ConcurrencyLimiter;
+use super::fairness::JobQueue;
 use super::response::cache::StaticBody;
 use crate::config::{Settings, TokenSource};
 use crate::pokemon::Language;
@@ -24,8 +24,7 @@ pub struct AppState {
     pub openapi_json: StaticBody,
     /// The full list of species, by `tables_version` and language.
     pub species_lists: Cache<(String, Language), Arc<OnceCell<StaticBody>>>,
-    /// Limits trainings, evaluations, imports and uploads of game tables.
-    pub training_limiter: ConcurrencyLimiter,
+    pub jobs: Arc<JobQueue>,
 }
 
 impl AppState {
@@ -40,7 +39,7 @@ impl AppState {
         let metrics = init_metrics()?;
         let service = Service::open(&settings, store).await?;
         Ok(Self {
-            training_limiter: ConcurrencyLimiter::new("trainings", settings.limits.trainings),
+            jobs: Arc::new(JobQueue::new(&settings.limits)),
             species_lists: Cache::builder()
                 .eviction_policy(EvictionPolicy::lru())
                 .max_capacity(Language::ALL.len() as u64)

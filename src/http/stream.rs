@@ -1,7 +1,6 @@
-//! Runs an anonymous request's work, and sends its response while it is computed.
+//! Runs a request's work, and sends its response while it is computed.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -14,55 +13,40 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::extract::Admission;
-use super::fairness::{Client, JobSize};
-use super::limiter::{Job, Workload};
+use super::fairness::{Client, Job, JobQueue};
 use super::response::compression::{Coding, Effort, MIN_COMPRESSED_BYTES};
 use super::response::sink::{Chunks, ResponseSink};
 use super::state::AppState;
 use crate::problem::Problem;
+use crate::service::predict::Checkpoint;
 
-/// How far the work may run ahead of the client. Most responses fit, so their job ends at once.
-const WINDOW_BYTES: usize = 2 << 20;
+/// How far the work may run ahead of the client.
+const WINDOW_BYTES: usize = 512 << 10;
 /// How long a job may wait for its client, in total, before it gives way to other jobs.
 const MAX_READER_DELAY: Duration = Duration::from_millis(500);
 
 /// A chunk with its share of the window, or `None` at the end of the body.
 type Frame = Option<(Bytes, Option<OwnedSemaphorePermit>)>;
 
-/// Returns the response that `work` sends to its sink, or its error. `work` also receives a
-/// cancellation flag. It runs on a blocking thread. Fails with `busy` if it gets no permit.
+/// Returns the response that `work` sends to its sink, or its error. `work` runs as a job.
+/// Fails with `busy` if that cannot start.
 pub async fn stream_response(
-    state: Arc<AppState>,
+    state: &AppState,
     admission: Admission,
-    workload: Workload,
-    work: impl FnOnce(&AppState, &AtomicBool, ResponseSink<'_>) -> Result<(), Problem> + Send + 'static,
+    work: impl FnOnce(Checkpoint<'_>, ResponseSink<'_>) -> Result<(), Problem> + Send + 'static,
 ) -> Result<Response, Problem> {
-    let Admission {
-        client,
-        size,
-        coding,
-        permit,
-        ..
-    } = admission;
-    let size = match (size, workload) {
-        (JobSize::Small, Workload::Heavy) => JobSize::Medium,
-        _ => size,
-    };
-    let permit = match permit {
-        Some(permit) => permit,
-        None => client.acquire_permit(size).await?,
-    };
+    let (client, coding) = (admission.client.clone(), admission.coding);
     let (sender, receiver) = mpsc::unbounded_channel();
     let mut writer = BodyWriter {
         client,
-        size,
+        jobs: state.jobs.clone(),
         sender,
         window: Arc::new(Semaphore::new(WINDOW_BYTES)),
         deadline: Instant::now() + state.settings.limits.batch_seconds.to_duration(),
         reader_delay: Duration::ZERO,
     };
     let (head_sender, head_receiver) = oneshot::channel();
-    let job = permit.spawn_job(move |is_cancelled| {
+    let job = admission.spawn_job(state, move |checkpoint| {
         let mut head_sender = Some(head_sender);
         let mut send_body = |mut head: Response, chunks: Chunks<'_>| {
             let start = join_chunks(chunks);
@@ -73,10 +57,11 @@ pub async fn stream_response(
             head.headers_mut()
                 .extend(coding.map(|it| (CONTENT_ENCODING, it.to_header_value())));
             _ = head_sender.take().map(|it| it.send((head, None)));
-            writer.write_body(std::iter::once(start).chain(chunks), coding);
+            writer.write_body(std::iter::once(start).chain(chunks), coding, checkpoint);
         };
-        work(&state, is_cancelled, ResponseSink(&mut send_body))
+        work(checkpoint, ResponseSink(&mut send_body))
     });
+    let job = job.await?;
     match head_receiver.await {
         Ok((head, Some(whole_body))) => Ok(head.map(|_| whole_body.into())),
         Ok((head, None)) => Ok(head.map(|_| build_streamed_body(receiver, job))),
@@ -102,7 +87,7 @@ fn join_chunks(chunks: Chunks<'_>) -> Bytes {
 
 struct BodyWriter {
     client: Client,
-    size: JobSize,
+    jobs: Arc<JobQueue>,
     sender: mpsc::UnboundedSender<Frame>,
     window: Arc<Semaphore>,
     deadline: Instant,
@@ -113,15 +98,20 @@ impl BodyWriter {
     /// Returns `None` if the client has left or has timed out.
     fn write_body(
         &mut self,
-        mut chunks: impl Iterator<Item = Bytes>,
+        chunks: impl Iterator<Item = Bytes>,
         coding: Option<Coding>,
+        checkpoint: Checkpoint<'_>,
     ) -> Option<()> {
-        if let Some(coding) = coding {
-            let mut encoder = coding.create_encoder(Effort::Balanced);
-            chunks.try_for_each(|chunk| self.write_chunk(encoder.encode_chunk(&chunk).ok()?))?;
+        let mut encoder = coding.map(|it| it.create_encoder(Effort::Balanced));
+        for chunk in chunks {
+            self.write_chunk(match &mut encoder {
+                Some(encoder) => encoder.encode_chunk(&chunk).ok()?,
+                None => chunk,
+            })?;
+            checkpoint().ok()?;
+        }
+        if let Some(encoder) = encoder {
             self.write_chunk(encoder.finish_stream().ok()?)?;
-        } else {
-            chunks.try_for_each(|chunk| self.write_chunk(chunk))?;
         }
         self.sender.send(None).ok()
     }
@@ -135,7 +125,7 @@ impl BodyWriter {
             .ok()
     }
 
-    /// A slow client must not hold a job's permit while others wait for it. The job then ignores the
+    /// A slow client must not hold a job's memory while others wait for it. The job then ignores the
     /// window, and ends when the response is buffered or the buffer budget evicts the connection.
     async fn wait_for_window(&mut self, byte_count: usize) -> Option<OwnedSemaphorePermit> {
         let window = self.window.clone();
@@ -144,7 +134,7 @@ impl BodyWriter {
             if let Some(delay) = MAX_READER_DELAY.checked_sub(self.reader_delay) {
                 sleep(delay).await;
             }
-            self.client.wait_for_contention(self.size).await;
+            self.jobs.wait_for_contention().await;
         };
         let start_time = Instant::now();
         let permit = tokio::select! {

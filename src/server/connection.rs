@@ -26,7 +26,7 @@ use super::state::ConnectionState;
 use super::throughput::MinThroughput;
 use crate::config::ServerSettings;
 use crate::http::fairness::Client;
-use crate::http::limiter::{build_busy_problem, yield_to_other_tasks};
+use crate::http::fairness::{build_busy_problem, yield_to_other_tasks};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::telemetry::count_error;

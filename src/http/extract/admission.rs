@@ -1,134 +1,135 @@
-//! Reads the body of an anonymous request, within the shared buffer budget.
+//! Reads a body of rows within the shared buffer budget, and admits the job that processes it.
 
 use bytes::Bytes;
-use futures_util::TryStreamExt;
-use tokio::runtime::Handle;
-use tokio::task::spawn_blocking;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::timeout;
 
 use super::body::{BodyStream, RequestBody};
-use crate::dataset::FileFormat;
-use crate::http::fairness::{Client, JobSize};
-use crate::http::limiter::{Permit, yield_to_other_tasks};
+use super::format::{Format, Part, build_missing_data_problem, read_parts};
+use crate::dataset::{FileFormat, MAX_SMALL_ARCHIVE_BYTES, is_small_archive};
+use crate::http::fairness::{Client, Job, Reservation, yield_to_other_tasks};
 use crate::http::response::compression::Coding;
 use crate::http::state::AppState;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
+use crate::service::predict::Checkpoint;
 
 /// Up to this size, processing one row costs less than moving it to another thread.
 const MAX_TINY_BYTES: usize = 2048;
 /// Bytes that one task copies before it yields.
 const YIELD_INTERVAL_BYTES: usize = 256 * 1024;
-/// The bookkeeping of one chunk, which a client could otherwise multiply by sending single bytes.
-const CHUNK_OVERHEAD_BYTES: usize = 128;
+/// The measured worst cases of a job's memory, for each byte and each row of its file.
+const MEMORY_PER_BYTE: usize = 6;
+const MEMORY_PER_ROW: usize = 1000;
+/// A shorter row takes less memory.
+const MIN_ROW_BYTES: usize = 6;
 
-/// What [`stream_response`](crate::http::stream::stream_response) needs to schedule a
-/// request's work.
+/// A body that waits for its job.
 pub struct Admission {
     pub(in crate::http) client: Client,
-    pub(in crate::http) size: JobSize,
-    pub(in crate::http) is_tiny: bool,
     pub(in crate::http) coding: Option<Coding>,
-    /// Only a small job acquires its permit later.
-    pub(in crate::http) permit: Option<Permit>,
+    /// The size after unpacking.
+    byte_count: usize,
+    reservation: Reservation,
 }
 
 impl Admission {
-    /// Awaits `step`, which scans the body before its job starts: on a blocking thread unless its job
-    /// is small.
-    pub async fn run_step<T: Send + 'static>(
-        &mut self,
-        step: impl Future<Output = Result<T, Problem>> + Send + 'static,
-    ) -> Result<T, Problem> {
-        let Some(permit) = self.permit.take() else {
-            return step.await;
-        };
-        let task = spawn_blocking(|| (Handle::current().block_on(step), permit));
-        let (result, permit) = task.await.map_err(|_| Problem::new_internal())?;
-        self.permit = Some(permit);
-        result
+    pub fn is_tiny(&self) -> bool {
+        self.byte_count <= MAX_TINY_BYTES
+    }
+
+    /// Moves the body from the buffer budget to the job's memory. Fails with `busy`.
+    pub async fn spawn_job<T: Send + 'static>(
+        self,
+        state: &AppState,
+        work: impl FnOnce(Checkpoint<'_>) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<Job<T>, Problem> {
+        let max_row_count = state.settings.limits.prediction_rows.get();
+        let row_count = max_row_count.min(self.byte_count / MIN_ROW_BYTES);
+        let byte_count = (self.byte_count.saturating_mul(MEMORY_PER_BYTE))
+            .saturating_add(row_count.saturating_mul(MEMORY_PER_ROW));
+        let job = state.jobs.spawn_job(&self.client, byte_count, work).await;
+        drop(self.reservation);
+        job
     }
 }
 
-/// Reads a body of up to `limits.prediction_bytes`. It holds no permit meanwhile, so a slow client
-/// delays no other. Fails with `too_slow`, `busy` or the body's error.
-pub async fn read_prediction_body(
+/// Returns the body itself, or the part `data` of a multipart body.
+pub async fn read_data_part(
     state: &AppState,
     body: RequestBody,
-) -> Result<(Bytes, Admission), Problem> {
+) -> Result<(Part, Admission), Problem> {
+    let ([data], admission) = read_body_parts(state, body, ["data"]).await?;
+    Ok((data.ok_or_else(build_missing_data_problem)?, admission))
+}
+
+/// Reads a body of up to `limits.prediction_bytes`. A multipart body must have the first of `names`,
+/// and any other body is returned as the last. No job runs meanwhile, so a slow client delays no
+/// other. Fails with `too_slow`, `busy` or the body's error.
+pub async fn read_body_parts<const N: usize>(
+    state: &AppState,
+    body: RequestBody,
+    names: [&str; N],
+) -> Result<([Option<Part>; N], Admission), Problem> {
     let limits = &state.settings.limits;
-    let client = body.client.clone();
-    let coding = Coding::from_request(body.get_headers());
-    let chunks = read_chunks(&client, body.into_stream(limits.prediction_bytes)?);
+    let (client, coding) = (
+        body.client.clone(),
+        Coding::from_request(body.get_headers()),
+    );
+    let format = Format::from_content_type(body.get_content_type());
+    let read = read_bytes(&client, body.into_stream(limits.prediction_bytes)?);
     let duration = limits.batch_seconds.to_duration();
-    let chunks = timeout(duration, chunks).await.map_err(|_| {
+    let (bytes, reservation) = timeout(duration, read).await.map_err(|_| {
         let message = message!(batch: "The batch took more than {seconds} s to arrive. \
             Send fewer rows, or use gzip.", seconds = duration.as_secs_f64());
         Problem::new(Code::TooSlow, message)
     })??;
-    let (bytes, size, permit) = join_chunks(&client, chunks).await?;
-    let is_tiny = size == JobSize::Small && bytes.len() <= MAX_TINY_BYTES;
+    let (mut byte_count, mut parts) = (bytes.len(), [const { None }; N]);
+    if let Some(boundary) = &format.boundary {
+        let chunks = stream::iter(bytes.chunks(YIELD_INTERVAL_BYTES)).then(|chunk| async {
+            yield_to_other_tasks().await;
+            Ok(bytes.slice_ref(chunk))
+        });
+        // Boxed to keep the future of a single prediction small.
+        parts = Box::pin(read_parts(chunks.boxed(), boundary, names, byte_count)).await?;
+        parts[0].as_ref().ok_or_else(build_missing_data_problem)?;
+    } else {
+        parts[N - 1] = Some(Part { format, bytes });
+    }
+    if let Some(file) = parts[0].as_ref().map(|part| part.bytes.clone())
+        && FileFormat::is_archive(&file)
+    {
+        let probe = state
+            .jobs
+            .run_job(&client, move || Ok(is_small_archive(&file)));
+        byte_count = match Box::pin(probe).await? {
+            true => byte_count.max(MAX_SMALL_ARCHIVE_BYTES),
+            false => limits.prediction_bytes.get(),
+        };
+    }
     Ok((
-        bytes,
+        parts,
         Admission {
             client,
-            size,
-            is_tiny,
             coding,
-            permit,
+            byte_count,
+            reservation,
         },
     ))
 }
 
-/// Until a body over 1 MiB has a permit, it stays in chunks that count against the buffer budget. A growing
-/// buffer would leave the allocator as many freed bytes again.
-async fn join_chunks(
+async fn read_bytes(
     client: &Client,
-    chunks: Vec<Bytes>,
-) -> Result<(Bytes, JobSize, Option<Permit>), Problem> {
-    let length = chunks.iter().map(Bytes::len).sum();
-    if JobSize::from_byte_count(length) != JobSize::Large {
-        let bytes = client.track_bytes(chunks.concat().into());
-        drop(chunks);
-        let size = classify_body(&bytes);
-        let permit = match size {
-            JobSize::Small => None,
-            _ => Some(client.acquire_permit(size).await?),
-        };
-        return Ok((bytes, size, permit));
-    }
-    let permit = client.acquire_permit(JobSize::Large).await?;
-    let mut buffer = Vec::with_capacity(length);
-    for chunk in chunks {
-        yield_at_interval(buffer.len(), &chunk).await;
-        buffer.extend_from_slice(&chunk);
-    }
-    Ok((buffer.into(), JobSize::Large, Some(permit)))
-}
-
-/// The size of a compressed file does not bound its rows. It may be the body or any of its parts.
-fn classify_body(bytes: &[u8]) -> JobSize {
-    match FileFormat::may_contain_archive(bytes) {
-        true => JobSize::Large,
-        false => JobSize::from_byte_count(bytes.len()),
-    }
-}
-
-async fn read_chunks(client: &Client, mut body: BodyStream) -> Result<Vec<Bytes>, Problem> {
-    let (mut chunks, mut length) = (Vec::new(), 0);
+    mut body: BodyStream,
+) -> Result<(Bytes, Reservation), Problem> {
+    let (mut buffer, mut reservation) = (Vec::new(), client.reserve_bytes(0));
     while let Some(chunk) = body.try_next().await? {
-        // The chunk itself would keep hyper's whole read buffer alive.
-        let reservation = client.reserve_bytes(chunk.len() + CHUNK_OVERHEAD_BYTES);
-        chunks.push(reservation.attach_to(Bytes::copy_from_slice(&chunk)));
-        yield_at_interval(length, &chunk).await;
-        length += chunk.len();
+        if buffer.len() % YIELD_INTERVAL_BYTES + chunk.len() >= YIELD_INTERVAL_BYTES {
+            yield_to_other_tasks().await;
+        }
+        buffer.extend_from_slice(&chunk);
+        drop(reservation);
+        reservation = client.reserve_bytes(buffer.len());
     }
-    Ok(chunks)
-}
-
-/// Yields if `chunk`, which starts at `offset`, crosses a multiple of [`YIELD_INTERVAL_BYTES`].
-async fn yield_at_interval(offset: usize, chunk: &[u8]) {
-    if offset % YIELD_INTERVAL_BYTES + chunk.len() >= YIELD_INTERVAL_BYTES {
-        yield_to_other_tasks().await;
-    }
+    Ok((buffer.into(), reservation))
 }

@@ -133,27 +133,9 @@ impl Part {
     }
 }
 
-/// Returns the body itself, or the part `data` of a multipart body.
-pub async fn read_data_part(format: Format, bytes: Bytes) -> Result<Part, Problem> {
-    let Some(boundary) = &format.boundary else {
-        return Ok(Part { format, bytes });
-    };
-    // Boxed to keep the future of a single prediction small.
-    let [data] = Box::pin(read_parts(stream::iter([Ok(bytes)]), boundary, ["data"])).await?;
-    data.ok_or_else(build_missing_data_problem)
-}
-
 /// Returns the parts in the order of `names`. Fails on an unknown or repeated part.
-pub async fn read_parts<const N: usize>(
-    body: impl Stream<Item = Result<Bytes, Problem>> + Send,
-    boundary: &str,
-    names: [&str; N],
-) -> Result<[Option<Part>; N], Problem> {
-    read_sized_parts(body, boundary, names, 0).await
-}
-
-/// Allocates a large part's buffer once, for the rest of the body's `byte_count`.
-pub(super) async fn read_sized_parts<const N: usize>(
+/// It allocates a large part's buffer once, for the rest of the body's `byte_count`.
+pub(super) async fn read_parts<const N: usize>(
     body: impl Stream<Item = Result<Bytes, Problem>> + Send,
     boundary: &str,
     names: [&str; N],

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use super::body::{BodyStream, RequestBody};
 use super::format::{
-    Format, MIN_RELEASED_BYTES, Part, build_missing_data_problem, parse_json, read_sized_parts,
+    Format, MIN_RELEASED_BYTES, Part, build_missing_data_problem, parse_json, read_parts,
 };
 use super::query_values::QueryTime;
 use crate::config::SpecRequest;
@@ -144,7 +144,7 @@ impl Upload {
             if byte_count > Some(MIN_RELEASED_BYTES) {
                 mimalloc::collect(true);
             }
-            let [data, test, spec] = runtime.block_on(read_sized_parts(
+            let [data, test, spec] = runtime.block_on(read_parts(
                 chunks,
                 boundary,
                 PART_NAMES,

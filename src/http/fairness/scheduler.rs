@@ -1,4 +1,4 @@
-//! A semaphore that divides its permits' time equally among addresses.
+//! A counting semaphore that is divided equally among addresses.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,9 +10,9 @@ use tokio::sync::{oneshot, watch};
 
 use super::address::ClientAddress;
 
-/// A free permit goes to the waiting address that holds the fewest, and among those to the one that
-/// has held them for the least time. The last permit goes only to an address that holds none, so a
-/// new client does not wait for the long jobs of another.
+/// The next permit goes to the waiting address that holds the fewest units, and among those to the
+/// one that has held them for the least time. An address leaves a quarter of what it holds free, so
+/// a new client does not wait for the large jobs of another.
 pub(super) struct FairSemaphore {
     state: Mutex<State>,
     has_waiters: watch::Sender<bool>,
@@ -30,21 +30,29 @@ struct State {
 struct Share {
     held_count: usize,
     held_time: Duration,
-    waiters: VecDeque<oneshot::Sender<FairPermit>>,
+    /// Sorted by rank.
+    waiters: VecDeque<Waiter>,
+}
+
+struct Waiter {
+    rank: usize,
+    unit_count: usize,
+    sender: oneshot::Sender<FairPermit>,
 }
 
 pub(super) struct FairPermit {
     /// `None` if the permit was never delivered.
     semaphore: Option<Arc<FairSemaphore>>,
     address: ClientAddress,
+    unit_count: usize,
     start_time: Instant,
 }
 
 impl FairSemaphore {
-    pub fn new(permit_count: usize) -> Arc<Self> {
+    pub fn new(unit_count: usize) -> Arc<Self> {
         Arc::new(Self {
             state: Mutex::new(State {
-                free_count: permit_count,
+                free_count: unit_count,
                 shares: HashMap::default(),
                 virtual_time: Duration::ZERO,
             }),
@@ -52,10 +60,13 @@ impl FairSemaphore {
         })
     }
 
-    /// Dropping the receiver withdraws the request.
+    /// An address's requests are served in the order of `rank`, and then of arrival. Dropping the
+    /// receiver withdraws the request.
     pub fn request_permit(
         self: &Arc<Self>,
         address: ClientAddress,
+        unit_count: usize,
+        rank: usize,
     ) -> oneshot::Receiver<FairPermit> {
         let (sender, receiver) = oneshot::channel();
         let mut state = self.state.lock();
@@ -64,54 +75,68 @@ impl FairSemaphore {
             held_time,
             ..Share::default()
         });
-        share.waiters.push_back(sender);
+        let index = share.waiters.partition_point(|it| it.rank <= rank);
+        let waiter = Waiter {
+            rank,
+            unit_count,
+            sender,
+        };
+        share.waiters.insert(index, waiter);
         self.grant_permits(&mut state);
         receiver
     }
 
     pub async fn wait_for_contention(&self) {
-        _ = self
-            .has_waiters
-            .subscribe()
-            .wait_for(|&has_waiters| has_waiters)
-            .await;
+        let mut receiver = self.has_waiters.subscribe();
+        _ = receiver.wait_for(|&has_waiters| has_waiters).await;
     }
 
     fn grant_permits(self: &Arc<Self>, state: &mut State) {
-        while let Some((&address, share)) = state
-            .shares
-            .iter_mut()
-            .filter(|(_, share)| !share.waiters.is_empty())
-            .min_by_key(|(_, share)| (share.held_count, share.held_time))
-            && state.free_count > share.held_count.min(1)
-            && let Some(waiter) = share.waiters.pop_front()
+        while let Some(address) = state.select_address()
+            && let Some(share) = state.shares.get_mut(&address)
+            && let Some(Waiter {
+                unit_count, sender, ..
+            }) = share.waiters.pop_front()
         {
             let permit = FairPermit {
                 semaphore: Some(self.clone()),
                 address,
+                unit_count,
                 start_time: Instant::now(),
             };
-            match waiter.send(permit) {
+            match sender.send(permit) {
                 Ok(()) => {
-                    share.held_count += 1;
-                    state.free_count -= 1;
+                    share.held_count += unit_count;
+                    state.free_count -= unit_count;
                     state.virtual_time = state.virtual_time.max(share.held_time);
                 }
                 // Its `Drop` would take the lock that the caller holds.
                 Err(mut permit) => permit.semaphore = None,
             }
         }
-        let mut has_waiters = false;
-        state.shares.retain(|_, share| {
+        let has_waiters = state.shares.values().any(|it| !it.waiters.is_empty());
+        self.has_waiters.send_replace(has_waiters);
+    }
+}
+
+impl State {
+    /// Only an address that holds nothing passes a request that does not fit, or that would starve.
+    fn select_address(&mut self) -> Option<ClientAddress> {
+        self.shares.retain(|_, share| {
             while share
                 .waiters
-                .pop_front_if(|waiter| waiter.is_closed())
+                .pop_front_if(|it| it.sender.is_closed())
                 .is_some()
             {}
-            has_waiters |= !share.waiters.is_empty();
             share.held_count > 0 || !share.waiters.is_empty()
         });
-        self.has_waiters.send_replace(has_waiters);
+        let requests = self.shares.iter().filter_map(|(&address, share)| {
+            let count = share.waiters.front()?.unit_count;
+            let is_blocked = count + (share.held_count + count) / 4 > self.free_count;
+            Some(((share.held_count, is_blocked, share.held_time), address))
+        });
+        let ((_, is_blocked, _), address) = requests.min_by_key(|&(key, _)| key)?;
+        (!is_blocked).then_some(address)
     }
 }
 
@@ -121,9 +146,9 @@ impl Drop for FairPermit {
             return;
         };
         let mut state = semaphore.state.lock();
-        state.free_count += 1;
+        state.free_count += self.unit_count;
         if let Some(share) = state.shares.get_mut(&self.address) {
-            share.held_count -= 1;
+            share.held_count -= self.unit_count;
             share.held_time += self.start_time.elapsed();
         }
         semaphore.grant_permits(&mut state);
@@ -144,7 +169,7 @@ mod tests {
     fn converges_to_equal_shares() {
         let semaphore = FairSemaphore::new(5);
         let request_permits =
-            |host| [(); 6].map(|()| semaphore.request_permit(build_address(host)));
+            |host| [(); 6].map(|()| semaphore.request_permit(build_address(host), 1, 0));
         let receive_permits = |requests: &mut [oneshot::Receiver<_>]| -> Vec<FairPermit> {
             let results = requests.iter_mut().map(|request| request.try_recv());
             results.flatten().collect()
@@ -160,13 +185,15 @@ mod tests {
         first_permits.truncate(2);
         first_permits.extend(receive_permits(&mut first_requests));
         second_permits.extend(receive_permits(&mut second_requests));
-        assert_eq!((first_permits.len(), second_permits.len()), (2, 2));
+        assert_eq!(first_permits.len() + second_permits.len(), 5);
+        assert_eq!(first_permits.len().abs_diff(second_permits.len()), 1);
     }
 
     #[test]
     fn grants_permit_to_address_with_least_held_time() {
         let semaphore = FairSemaphore::new(1);
-        let mut requests = [1, 1, 2].map(|host| semaphore.request_permit(build_address(host)));
+        let mut requests =
+            [1, 1, 2].map(|host| semaphore.request_permit(build_address(host), 1, 0));
         let permit = requests[0].try_recv().unwrap();
         std::thread::sleep(Duration::from_millis(1));
         drop(permit);
@@ -175,5 +202,27 @@ mod tests {
         drop(requests);
         let state = semaphore.state.lock();
         assert!(state.free_count == 1 && state.shares.is_empty());
+    }
+
+    #[test]
+    fn serves_small_request_beside_large_one_without_starving_it() {
+        let semaphore = FairSemaphore::new(100);
+        let request = |host, count| semaphore.request_permit(build_address(host), count, count);
+        let running = request(1, 40);
+        let [large, next, small] =
+            [(2, 60), (1, 10), (3, 10)].map(|(host, count)| request(host, count));
+        assert!(large.is_empty() && next.is_empty() && !small.is_empty());
+
+        drop(running);
+        assert!(!large.is_empty());
+    }
+
+    #[test]
+    fn serves_requests_of_one_address_by_rank() {
+        let semaphore = FairSemaphore::new(1);
+        let [running, resumed, new] =
+            [0, 1, 0].map(|rank| semaphore.request_permit(build_address(1), 1, rank));
+        drop(running);
+        assert!(resumed.is_empty() && !new.is_empty());
     }
 }

@@ -2,20 +2,26 @@
 //!
 //! tower-http's compression is not used because it runs on the async threads.
 
+use std::sync::Arc;
+
 use axum::body::{Body, HttpBody, to_bytes};
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, VARY};
 use axum::middleware::Next;
 use axum::response::Response;
-use bytes::Bytes;
 
-use crate::http::fairness::{Client, JobSize};
+use crate::http::fairness::{Client, JobQueue};
 use crate::http::response::cache::CompressedVariants;
 use crate::http::response::compression::{Coding, Effort, MIN_COMPRESSED_BYTES};
 use crate::problem::Problem;
 
-/// The handler has had its effect, so if no permit is available the response is sent uncompressed.
-pub(super) async fn encode_response(client: Client, request: Request, next: Next) -> Response {
+/// The handler has had its effect, so if no job can start, the response is sent uncompressed.
+pub(super) async fn encode_response(
+    State(jobs): State<Arc<JobQueue>>,
+    client: Client,
+    request: Request,
+    next: Next,
+) -> Response {
     let coding = Coding::from_request(request.headers());
     let mut response = next.run(request).await;
     response.headers_mut().append(VARY, ACCEPT_ENCODING.into());
@@ -31,7 +37,14 @@ pub(super) async fn encode_response(client: Client, request: Request, next: Next
     }
     let compressed = match (coding, variants) {
         (Some(coding), Some(variants)) => variants.get_or_compress(coding).await,
-        (Some(coding), None) => compress_in_job(bytes.clone(), &client, coding).await,
+        (Some(coding), None) => {
+            let input = bytes.clone();
+            let compress = move || {
+                (coding.compress_bytes(Effort::Balanced, &input)).map_err(Problem::log_internal)
+            };
+            let output = Box::pin(jobs.run_job(&client, compress)).await.ok();
+            output.map(|it| client.track_bytes(it))
+        }
         (None, _) => None,
     };
     if let Some((compressed, coding)) = compressed.zip(coding) {
@@ -40,13 +53,4 @@ pub(super) async fn encode_response(client: Client, request: Request, next: Next
         bytes = compressed;
     }
     Response::from_parts(head, Body::from(bytes))
-}
-
-async fn compress_in_job(bytes: Bytes, client: &Client, coding: Coding) -> Option<Bytes> {
-    let job = client.run_blocking(JobSize::from_byte_count(bytes.len()), move |_| {
-        coding
-            .compress_bytes(Effort::Balanced, &bytes)
-            .map_err(Problem::log_internal)
-    });
-    Some(client.track_bytes(job.await.ok()?))
 }

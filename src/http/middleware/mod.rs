@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::http::{HeaderName, HeaderValue, Method, header};
-use axum::middleware::{from_fn, from_fn_with_state};
+use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -19,6 +19,7 @@ use utoipa::openapi::OpenApi;
 
 use self::encoding::encode_response;
 use self::observer::{Observer, REQUEST_ID, observe_request};
+use super::fairness::JobQueue;
 use super::response::sink::{COLUMNS_HEADER, SHEET_HEADER};
 use super::state::AppState;
 use crate::config::CorsOrigin;
@@ -32,6 +33,7 @@ const PREFLIGHT_MAX_AGE: Duration = Duration::from_hours(2);
 pub fn apply_middleware(
     router: Router,
     document: OpenApi,
+    jobs: Arc<JobQueue>,
     state: Option<&Arc<AppState>>,
 ) -> Router {
     let origins = state.map_or_default(|state| &state.settings.cors_origins[..]);
@@ -44,7 +46,7 @@ pub fn apply_middleware(
             header::X_CONTENT_TYPE_OPTIONS,
             HeaderValue::from_static("nosniff"),
         ))
-        .layer(from_fn(encode_response))
+        .layer(from_fn_with_state(jobs, encode_response))
         .layer(CatchPanicLayer::custom(respond_to_panic));
     router
         .fallback(reject_path)

@@ -10,10 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::ColumnPreview;
 use crate::dataset::{FileLayout, HeaderMode};
-use crate::http::extract::format::{Format, read_data_part};
 use crate::http::extract::query_values::deserialize_columns;
-use crate::http::extract::{Query, RequestBody, read_prediction_body};
-use crate::http::limiter::Workload;
+use crate::http::extract::{Query, RequestBody, read_data_part};
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
 use crate::problem::Problem;
@@ -109,15 +107,13 @@ pub(super) async fn preview_columns(
     Query(query): Query<ColumnsQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
-    let format = Format::from_content_type(body.get_content_type());
-    let (bytes, mut admission) = read_prediction_body(&state, body).await?;
-    let part = admission.run_step(read_data_part(format, bytes)).await?;
-    stream_response(state, admission, Workload::Light, move |state, _, sink| {
+    let (part, admission) = read_data_part(&state, body).await?;
+    let context = state.service.registry.get_context();
+    stream_response(&state, admission, move |_, sink| {
         let source = part.to_row_source().with_layout(FileLayout {
             header: query.header,
             sheet: query.sheet,
         });
-        let context = state.service.registry.get_context();
         let (preview, suggestions) = context.schemas.preview_columns(source, &query.columns)?;
         let preview = FilePreview {
             columns: preview.columns.into_iter().map(FileColumn::from).collect(),

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use utoipa::IntoParams;
 
 use crate::http::extract::{Authorized, Query, scope};
-use crate::http::limiter::Permit;
+use crate::http::fairness::Permit;
 use crate::http::state::AppState;
 use crate::problem::Problem;
 use crate::service::evaluate::{Evaluation, EvaluationRequest, RequestedModel, evaluate_model};
@@ -53,7 +53,7 @@ pub(super) async fn get_drift(
     Query(query): Query<DriftQuery>,
 ) -> Result<Json<Evaluation>, Problem> {
     let days = query.days.map_or(DEFAULT_DAYS, NonZeroU16::get);
-    let permit = state.training_limiter.acquire_permit().await?;
+    let permit = state.jobs.acquire_training_permit().await?;
     Ok(Json(evaluate_drift(state, days, permit).await?))
 }
 
@@ -72,8 +72,12 @@ pub async fn monitor_drift(state: Arc<AppState>) {
             continue;
         }
         let start = Instant::now();
-        // It takes no permit of `training_limiter`, so that it never makes a request fail.
-        let pause = match evaluate_drift(state.clone(), DEFAULT_DAYS, Permit::new(())).await {
+        // It takes no permit of `limits.trainings`, so that it never makes a request fail.
+        let refresh = async {
+            let permit = state.jobs.reserve_training_memory().await?;
+            evaluate_drift(state.clone(), DEFAULT_DAYS, permit).await
+        };
+        let pause = match refresh.await {
             Ok(_) => {
                 (last_write_count, last_model, refreshed_at) = (write_count, model, start);
                 start.elapsed() * PAUSE_MULTIPLE

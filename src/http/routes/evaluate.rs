@@ -99,7 +99,7 @@ pub(super) async fn evaluate_model(
     let offers = [("application/json", false), ("text/csv", true)];
     let prefers_csv = select_media_type(&headers, &offers) == Some(true);
     let upload = Upload::new(body, state.clone(), query.data, query.since)?;
-    let permit = state.training_limiter.acquire_permit().await?;
+    let permit = state.jobs.acquire_training_permit().await?;
     let response = permit.run_blocking(move |is_cancelled| {
         let evaluation = upload.read(|UploadParts { data, test, spec }| {
             if test.is_some() {

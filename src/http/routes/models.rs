@@ -61,6 +61,7 @@ pub(super) async fn list_models(
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let limit = query.limit.map_or(DEFAULT_PAGE_SIZE, |size| size.0);
+    let jobs = state.jobs.clone();
     let render = move || {
         let catalog = state.service.registry.get_catalog();
         let models = catalog.list_entries(query.sort.unwrap_or_default());
@@ -75,7 +76,7 @@ pub(super) async fn list_models(
         };
         respond_with_json_etag(&headers, &list)
     };
-    client.render_list(limit, render).await
+    jobs.render_list(&client, limit, render).await
 }
 
 /// Get a model with its details

@@ -12,15 +12,13 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio::runtime::Handle;
-use tokio::task::spawn_blocking;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::{FileLayout, HeaderMode, Records};
-use crate::http::extract::format::{Format, read_data_part};
 use crate::http::extract::query_values::{PageSize, QueryTime, deserialize_columns};
 use crate::http::extract::upload::LabelledRow;
 use crate::http::extract::{
-    Authorized, Query, RequestBody, read_prediction_body, scope, select_media_type,
+    Authorized, Query, RequestBody, read_data_part, scope, select_media_type,
 };
 use crate::http::state::AppState;
 use crate::problem::message::message;
@@ -118,11 +116,11 @@ pub(super) async fn store_observations(
     Query(query): Query<SubmissionQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
-    let format = Format::from_content_type(body.get_content_type());
-    let (bytes, admission) = read_prediction_body(&state, body).await?;
+    let (part, admission) = read_data_part(&state, body).await?;
+    let job_state = state.clone();
     let store = async move {
-        let (registry, observations) = (&state.service.registry, &state.service.observations);
-        let part = read_data_part(format, bytes).await?;
+        let (registry, observations) =
+            (&job_state.service.registry, &job_state.service.observations);
         let model = registry.find_model(DEFAULT_REFERENCE).await?;
         let schema = observations.build_schema(&model.context, &query.columns)?;
         let layout = FileLayout {
@@ -136,12 +134,12 @@ pub(super) async fn store_observations(
         let submission = Submission::new(&rows, &schema, &model);
         Ok(Json(observations.store_submission(submission).await?).into_response())
     };
-    if admission.is_tiny {
+    if admission.is_tiny() {
         return store.await;
     }
-    // The admission's permit, if any, bounds the memory of the rows until they are stored.
-    let task = spawn_blocking(|| (Handle::current().block_on(store), admission));
-    task.await.map_err(Problem::log_internal)?.0
+    // The job's memory covers the rows until they are stored.
+    let job = admission.spawn_job(&state, |_| Handle::current().block_on(store));
+    job.await?.wait_for_result().await
 }
 
 /// List the stored observations

@@ -7,21 +7,17 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
-use futures_util::stream;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::RowSource;
 use crate::dataset::{FileLayout, HeaderMode};
-use crate::http::extract::format::{
-    Format, Part, build_missing_data_problem, parse_json, read_parts,
-};
+use crate::http::extract::format::{Part, parse_json};
 use crate::http::extract::query_values::{
     deserialize_columns, parse_league_rules, select_language,
 };
-use crate::http::extract::{Authorized, Query, RequestBody, read_prediction_body, scope};
-use crate::http::limiter::Workload;
+use crate::http::extract::{Authorized, Query, RequestBody, read_body_parts, scope};
 use crate::http::response::plan::PlanView;
 use crate::http::response::prediction::schema::Pokemon;
 use crate::http::state::AppState;
@@ -129,18 +125,7 @@ pub(super) async fn create_plan(
     options.formula.league_rules =
         parse_league_rules(query.max_level.as_deref(), query.iv_floor.as_deref())?;
     let language = select_language(query.lang.as_deref(), body.get_headers());
-    let format = Format::from_content_type(body.get_content_type());
-    let (bytes, mut admission) = read_prediction_body(&state, body).await?;
-    let (file, request) = match format.boundary.clone() {
-        Some(boundary) => {
-            let parts = async move {
-                read_parts(stream::iter([Ok(bytes)]), &boundary, ["data", "plan"]).await
-            };
-            let [data, plan] = admission.run_step(parts).await?;
-            (Some(data.ok_or_else(build_missing_data_problem)?), plan)
-        }
-        None => (None, Some(Part { format, bytes })),
-    };
+    let ([file, request], admission) = read_body_parts(&state, body, ["data", "plan"]).await?;
     let model = state
         .service
         .registry
@@ -150,63 +135,54 @@ pub(super) async fn create_plan(
         let message = message!(wrong_target: "A plan requires a model whose target is `cp_new`.");
         return Err(Problem::new(Code::InvalidParameter, message).with_field("model"));
     }
-    stream_response(
-        state,
-        admission,
-        Workload::Heavy,
-        move |_, is_cancelled, sink| {
-            let locale = Locale {
-                game: &model.context.game,
-                language,
-            };
-            // A body that is not an object, such as CSV, is reported as having no `box`.
-            let request = request.filter(|part| file.is_some() || part.is_json_object());
-            let json = request.as_ref().map_or("{}".into(), Part::decode_text);
-            let request: PlanRequest<'_> = parse_json(&json, Code::InvalidValue, "plan")?;
-            let goal = request.goal.unwrap_or_default();
-            let league_inputs = [
-                ("stardust", Code::InvalidValue, request.stardust.is_some()),
-                ("xl_candy", Code::InvalidValue, request.xl_candy.is_some()),
-                (
-                    "max_level",
-                    Code::InvalidParameter,
-                    query.max_level.is_some(),
-                ),
-                ("iv_floor", Code::InvalidParameter, query.iv_floor.is_some()),
-            ];
-            if let Some(league) = goal.get_league() {
-                options.leagues = vec![league];
-                options.formula.includes_current = true;
-            } else if let Some((field, code, _)) = league_inputs.into_iter().find(|it| it.2) {
-                let message = message!(league_goal_only: "`{field}` applies only if `goal` is \
+    stream_response(&state, admission, move |checkpoint, sink| {
+        let locale = Locale {
+            game: &model.context.game,
+            language,
+        };
+        // A body that is not an object, such as CSV, is reported as having no `box`.
+        let request = request.filter(|part| file.is_some() || part.is_json_object());
+        let json = request.as_ref().map_or("{}".into(), Part::decode_text);
+        let request: PlanRequest<'_> = parse_json(&json, Code::InvalidValue, "plan")?;
+        let goal = request.goal.unwrap_or_default();
+        let league_inputs = [
+            ("stardust", Code::InvalidValue, request.stardust.is_some()),
+            ("xl_candy", Code::InvalidValue, request.xl_candy.is_some()),
+            (
+                "max_level",
+                Code::InvalidParameter,
+                query.max_level.is_some(),
+            ),
+            ("iv_floor", Code::InvalidParameter, query.iv_floor.is_some()),
+        ];
+        if let Some(league) = goal.get_league() {
+            options.leagues = vec![league];
+            options.formula.includes_current = true;
+        } else if let Some((field, code, _)) = league_inputs.into_iter().find(|it| it.2) {
+            let message = message!(league_goal_only: "`{field}` applies only if `goal` is \
                     `little`, `great`, `ultra` or `master`.", field);
-                return Err(Problem::new(code, message).with_field(field));
-            }
-            let plan_options = PlanOptions {
-                goal,
-                stocks: resolve_stocks(locale, "candy", &request.candy.unwrap_or_default())?,
-                xl_stocks: resolve_stocks(
-                    locale,
-                    "xl_candy",
-                    &request.xl_candy.unwrap_or_default(),
-                )?,
-                stardust: request.stardust,
-                excluded_rows: request.exclude.unwrap_or_default(),
-                avoided_requirements: request.avoid.unwrap_or_default(),
-            };
-            let source = select_rows(file.as_ref(), request.rows)?.with_layout(FileLayout {
-                header: query.header,
-                sheet: query.sheet,
-            });
-            let request = PredictRequest::read_rows(model.clone(), options, source)?;
-            let plan = plan_evolutions(locale, &request, &plan_options, is_cancelled)?;
-            let formatter = request.build_formatter(language);
-            let body = serde_json::to_vec(&PlanView::new(&plan, &request, &formatter))
-                .map_err(Problem::log_internal)?;
-            sink.send([(CONTENT_TYPE, "application/json")], [body.into()]);
-            Ok(())
-        },
-    )
+            return Err(Problem::new(code, message).with_field(field));
+        }
+        let plan_options = PlanOptions {
+            goal,
+            stocks: resolve_stocks(locale, "candy", &request.candy.unwrap_or_default())?,
+            xl_stocks: resolve_stocks(locale, "xl_candy", &request.xl_candy.unwrap_or_default())?,
+            stardust: request.stardust,
+            excluded_rows: request.exclude.unwrap_or_default(),
+            avoided_requirements: request.avoid.unwrap_or_default(),
+        };
+        let source = select_rows(file.as_ref(), request.rows)?.with_layout(FileLayout {
+            header: query.header,
+            sheet: query.sheet,
+        });
+        let request = PredictRequest::read_rows(model.clone(), options, source)?;
+        let plan = plan_evolutions(locale, &request, &plan_options, checkpoint)?;
+        let formatter = request.build_formatter(language);
+        let body = serde_json::to_vec(&PlanView::new(&plan, &request, &formatter))
+            .map_err(Problem::log_internal)?;
+        sink.send([(CONTENT_TYPE, "application/json")], [body.into()]);
+        Ok(())
+    })
     .await
 }
 

@@ -7,20 +7,18 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, HeaderValue};
 use axum::response::Response;
 use bytes::Bytes;
-use futures_util::TryFutureExt;
 use serde::Deserialize;
 use tokio::runtime::Handle;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::dataset::{FileLayout, HeaderMode};
-use crate::http::extract::format::{Format, Part, read_data_part};
+use crate::http::extract::format::Part;
 use crate::http::extract::query_values::{
     deserialize_columns, parse_league_rules, parse_level, select_language,
 };
 use crate::http::extract::{
-    Authorized, Query, RequestBody, read_prediction_body, scope, select_media_type,
+    Authorized, Query, RequestBody, read_data_part, scope, select_media_type,
 };
-use crate::http::limiter::Workload;
 use crate::http::response::prediction::schema::Pokemon;
 use crate::http::response::prediction::{
     BatchRow, OutputOptions, PredictionWriter, ResponseColumn, RowView, parse_list,
@@ -211,55 +209,31 @@ pub(crate) async fn predict(
     };
     let (mut options, output) = query.into_options(body.get_headers())?;
     options.hides_small_groups = authorized.is_none();
-    let format = Format::from_content_type(body.get_content_type());
-    let (bytes, mut admission) = read_prediction_body(&state, body).await?;
-    let read_part = read_data_part(format, bytes).map_ok(|part| (part.is_json_object(), part));
-    let (is_object, part) = admission.run_step(read_part).await?;
+    let (part, admission) = read_data_part(&state, body).await?;
     // A projection may have to build rank tables, which is too slow for an async thread.
-    let has_projection = options.find_projection_parameter().is_some();
-    if is_object && admission.is_tiny && !has_projection {
+    if admission.is_tiny() && options.find_projection_parameter().is_none() && part.is_json_object()
+    {
         let mut response =
             Response::new(render_object(&state, &part, options, &output).await?.into());
         response.headers_mut().insert(CONTENT_TYPE, JSON_TYPE);
         return Ok(response);
     }
+    let job_state = state.clone();
+    let response = stream_response(&state, admission, move |checkpoint, sink| {
+        let runtime = Handle::current();
+        if part.is_json_object() {
+            let json = runtime.block_on(render_object(&job_state, &part, options, &output))?;
+            sink.send([(CONTENT_TYPE, JSON_TYPE)], [Bytes::from(json)]);
+            return Ok(());
+        }
+        let registry = &job_state.service.registry;
+        let model = runtime.block_on(registry.find_model(options.get_model_reference()))?;
+        let source = part.to_row_source().with_layout(layout);
+        let request = PredictRequest::read_rows(model, options, source)?;
+        PredictionWriter::new(&request, &output)?.send_batch(sink, checkpoint)
+    });
     // Boxed to keep the future of a single prediction small.
-    Box::pin(async move {
-        let model = match is_object {
-            true => None,
-            false => Some(
-                state
-                    .service
-                    .registry
-                    .find_model(options.get_model_reference())
-                    .await?,
-            ),
-        };
-        let workload = match has_projection && !is_object {
-            true => Workload::Heavy,
-            false => Workload::Light,
-        };
-        stream_response(
-            state,
-            admission,
-            workload,
-            move |state, is_cancelled, sink| match model {
-                Some(model) => {
-                    let source = part.to_row_source().with_layout(layout);
-                    let request = PredictRequest::read_rows(model, options, source)?;
-                    PredictionWriter::new(&request, &output)?.send_batch(sink, is_cancelled)
-                }
-                None => {
-                    let json = Handle::current()
-                        .block_on(render_object(state, &part, options, &output))?;
-                    sink.send([(CONTENT_TYPE, JSON_TYPE)], [Bytes::from(json)]);
-                    Ok(())
-                }
-            },
-        )
-        .await
-    })
-    .await
+    Box::pin(response).await
 }
 
 async fn render_object(

@@ -65,9 +65,9 @@ pub(super) async fn search_species(
     let response = if query.q.is_none() && query.limit.is_none() {
         let key = (game.get_tables_version().to_owned(), language);
         let list = state.species_lists.get_with(key, Arc::default);
-        let render = async move || {
+        let render = async || {
             let render = move || render_matches(&game, "", language, usize::MAX);
-            let json = client.render_list(usize::MAX, render).await?;
+            let json = state.jobs.render_list(&client, usize::MAX, render).await?;
             Ok::<_, Problem>(StaticBody::new("application/json", json))
         };
         list.get_or_try_init(render).await?.respond(&headers)
@@ -77,7 +77,7 @@ pub(super) async fn search_species(
             let json = render_matches(&game, &query.q.unwrap_or_default(), language, limit)?;
             Ok(respond_with_etag(&headers, "application/json", json))
         };
-        client.render_list(limit, render).await?
+        state.jobs.render_list(&client, limit, render).await?
     };
     Ok(([(VARY, ACCEPT_LANGUAGE)], response).into_response())
 }
@@ -160,6 +160,6 @@ pub(super) async fn get_species(
         );
         respond_with_json_etag(&headers, &view.ok_or_else(Problem::new_internal)?)
     };
-    let response = client.render_list(item_count, render).await?;
+    let response = state.jobs.render_list(&client, item_count, render).await?;
     Ok(([(VARY, ACCEPT_LANGUAGE)], response).into_response())
 }

@@ -110,7 +110,7 @@ pub(super) async fn upload_tables(
     body: RequestBody,
 ) -> Result<Json<TablesUpdate>, Problem> {
     let body = body.into_stream(MAX_BODY_BYTES)?;
-    let permit = state.training_limiter.acquire_permit().await?;
+    let permit = state.jobs.acquire_training_permit().await?;
     let bytes = read_to_end(Vec::new(), body).await?;
     let current = state.service.registry.get_context();
     let parse = permit.run_blocking(move |_| {

@@ -155,7 +155,7 @@ pub(super) async fn train_model(
         Upload::new(body, state.clone(), data, since)?,
         state.clone(),
     );
-    let permit = state.training_limiter.acquire_permit().await?;
+    let permit = state.jobs.acquire_training_permit().await?;
     let training = permit.run_blocking(move |is_cancelled| {
         let presets = &worker_state.service.presets;
         let default = default_model

@@ -85,7 +85,7 @@ pub(super) async fn import_model(
     body: RequestBody,
 ) -> Result<Response, Problem> {
     let body = body.into_stream(state.settings.limits.import_bytes)?;
-    let permit = state.training_limiter.acquire_permit().await?;
+    let permit = state.jobs.acquire_training_permit().await?;
     let (json, context) = (
         read_to_end(Vec::new(), body).await?,
         state.service.registry.get_context(),

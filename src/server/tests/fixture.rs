@@ -9,6 +9,7 @@ use std::time::Duration;
 use crate::config::SettingsBuilder;
 use crate::http::apply_middleware;
 use crate::http::extract::{Path, Query, RequestBody, read_to_end};
+use crate::http::fairness::JobQueue;
 use crate::problem::Problem;
 use axum::extract::State;
 use axum::routing::{get, post};
@@ -57,7 +58,12 @@ impl TestServer {
             let _event = DropEvent(event_sender, "stopped");
             crate::server::serve_connections(
                 listener,
-                apply_middleware(router, document, None),
+                apply_middleware(
+                    router,
+                    document,
+                    JobQueue::new(&settings.limits).into(),
+                    None,
+                ),
                 &settings,
                 shutdown,
             )

@@ -9,7 +9,6 @@ mod options;
 mod step;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
 
 use self::candidate::{CandidateBuilder, resolve_row_identity};
 pub use self::family::FamilyPlan;
@@ -18,7 +17,7 @@ use self::goal::select_steps;
 pub use self::options::{PlanOptions, resolve_stocks};
 pub use self::step::Step;
 use super::input::RowError;
-use super::predict::{Batch, Detail, OutcomeCounter, PredictRequest, check_cancelled};
+use super::predict::{Batch, Checkpoint, Detail, OutcomeCounter, PredictRequest};
 use crate::problem::{Locale, Problem};
 
 pub struct Plan<'a> {
@@ -36,7 +35,7 @@ pub fn plan_evolutions<'a>(
     locale: Locale<'a>,
     request: &'a PredictRequest,
     options: &PlanOptions,
-    is_cancelled: &AtomicBool,
+    checkpoint: Checkpoint<'_>,
 ) -> Result<Plan<'a>, Problem> {
     let (game, row_count) = (locale.game, request.records.len());
     options.validate(locale, row_count)?;
@@ -50,7 +49,7 @@ pub fn plan_evolutions<'a>(
     let mut candidates = BTreeMap::from_iter(named_families.map(|&id| (id, Vec::new())));
     let (mut errors, mut counter) = (Vec::new(), OutcomeCounter::new(&request.model));
     for row in (0..row_count).filter(|row| !options.excluded_rows.contains(&(row + 1))) {
-        check_cancelled(is_cancelled)?;
+        checkpoint()?;
         let prediction = batch.predict_row(row, Detail::AllBranches);
         let summary = prediction.as_ref().ok().map(|it| it.summary);
         let species = (summary.and_then(|it| it.species))

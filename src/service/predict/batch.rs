@@ -1,8 +1,6 @@
 //! Predicts the rows of a table, resolving each distinct combination of text cells once. An invalid
 //! row affects no other.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use rayon::prelude::*;
 
 use super::options::{BatchOrder, Detail, PredictOptions};
@@ -22,7 +20,13 @@ use crate::service::model::{DEFAULT_REFERENCE, Model, Predictor};
 /// Rows of further classes are resolved one by one, which bounds the cache at about 2 MB.
 const MAX_CACHED_CLASSES: usize = 4096;
 /// Fewer rows are not worth another thread.
-const MIN_PARALLEL_ROWS: usize = 1024;
+const MIN_PARALLEL_ROWS: usize = 256;
+/// The rows whose sort keys are computed between two checkpoints.
+const SORT_CHUNK_ROWS: usize = 2048;
+
+/// Long work calls it between chunks. It may wait while other jobs run, and fails if the request was
+/// cancelled.
+pub type Checkpoint<'a> = &'a dyn Fn() -> Result<(), Problem>;
 
 pub struct Batch<'a> {
     predictor: RowPredictor<'a>,
@@ -189,7 +193,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Returns the row indices in the requested order. The sort is stable.
-    pub fn sort_rows(&self, is_cancelled: &AtomicBool) -> Result<Vec<usize>, Problem> {
+    pub fn sort_rows(&self, checkpoint: Checkpoint<'_>) -> Result<Vec<usize>, Problem> {
         let mut rows = Vec::from_iter(0..self.table.get_row_count());
         let Some(order) = self.predictor.options.order else {
             return Ok(rows);
@@ -211,23 +215,18 @@ impl<'a> Batch<'a> {
                 }
             })
         };
-        let keys = (rows.par_iter().with_min_len(MIN_PARALLEL_ROWS))
-            .map(|&row| {
-                check_cancelled(is_cancelled)?;
-                Ok(compute_key(row).map_or(f64::NEG_INFINITY, |key| key.unwrap_or(f64::MIN)))
-            })
-            .collect::<Result<Vec<_>, Problem>>()?;
+        let mut keys = Vec::with_capacity(rows.len());
+        for chunk in rows.chunks(SORT_CHUNK_ROWS) {
+            checkpoint()?;
+            let results = chunk
+                .par_iter()
+                .with_min_len(MIN_PARALLEL_ROWS)
+                .map(|&row| compute_key(row));
+            keys.par_extend(
+                results.map(|it| it.map_or(f64::NEG_INFINITY, |key| key.unwrap_or(f64::MIN))),
+            );
+        }
         rows.sort_by(|&a, &b| keys[b].total_cmp(&keys[a]));
         Ok(rows)
-    }
-}
-
-pub fn check_cancelled(is_cancelled: &AtomicBool) -> Result<(), Problem> {
-    match is_cancelled.load(Ordering::Relaxed) {
-        true => Err(Problem::new(
-            Code::BadRequest,
-            message!(cancelled: "The request was cancelled."),
-        )),
-        false => Ok(()),
     }
 }

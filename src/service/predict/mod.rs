@@ -12,7 +12,7 @@ mod request;
 mod resolved_row;
 mod row_predictor;
 
-pub use self::batch::{Batch, check_cancelled};
+pub use self::batch::{Batch, Checkpoint};
 pub use self::counter::OutcomeCounter;
 pub use self::options::{BatchOrder, Detail, PredictOptions};
 pub use self::prediction::{Estimate, Interval, Prediction, PredictionWarning, Source, Summary};

@@ -22,7 +22,7 @@ fn build_box(row_count: usize) -> String {
 
 fn encode_prediction(headers: &str, body: &str) -> String {
     format!(
-        "POST /predict HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}",
+        "POST /predict HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {}\r\n\r\n{body}",
         body.len()
     )
 }
@@ -72,7 +72,10 @@ fn serves_others_beside_unsent_bodies() {
 #[test]
 fn buffers_unread_response_to_serve_others() {
     let app = TestEnvironment::new()
-        .with_env("EVOCP_LIMITS__BATCHES", 1)
+        .with_env("EVOCP_LIMITS__MEMORY_BYTES", 32 << 20)
+        .with_env("EVOCP_LIMITS__PREDICTION_BYTES", 1 << 20)
+        .with_env("EVOCP_LIMITS__PREDICTION_ROWS", LARGE_ROW_COUNT)
+        .with_env("EVOCP_LIMITS__BUFFER_BYTES", 64 << 20)
         .start_server();
     let request = encode_prediction("Connection: close\r\n", &build_box(LARGE_ROW_COUNT));
     let mut slow_client = begin_response(&app, &request);
@@ -86,7 +89,9 @@ fn buffers_unread_response_to_serve_others() {
 #[test]
 fn aborts_unread_response_past_buffer_budget() {
     let app = TestEnvironment::new()
-        .with_env("EVOCP_LIMITS__BATCHES", 1)
+        .with_env("EVOCP_LIMITS__MEMORY_BYTES", 32 << 20)
+        .with_env("EVOCP_LIMITS__PREDICTION_BYTES", 1 << 20)
+        .with_env("EVOCP_LIMITS__PREDICTION_ROWS", LARGE_ROW_COUNT)
         .with_env("EVOCP_LIMITS__BUFFER_BYTES", 4_000_000)
         .start_server();
     let request = encode_prediction("Connection: close\r\n", &build_box(LARGE_ROW_COUNT));
@@ -132,7 +137,7 @@ fn closes_oldest_idle_connection_at_limit() {
     let app = TestEnvironment::new()
         .with_env("EVOCP_SERVER__CONNECTIONS", 3)
         .start_server();
-    let request = "GET /health HTTP/1.1\r\n\r\n";
+    let request = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
     // The server timestamps a response after writing it, so two responses have no certain order.
     let oldest = app.connect_tcp();
     let [mut second, _newest] = [(); 2].map(|()| begin_response(&app, request));
@@ -140,7 +145,7 @@ fn closes_oldest_idle_connection_at_limit() {
 
     assert_eq!(io::read_to_string(oldest).unwrap(), "");
     second
-        .write_all(b"GET /absent HTTP/1.1\r\nConnection: close\r\n\r\n")
+        .write_all(b"GET /absent HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
         .unwrap();
     assert!(io::read_to_string(second).unwrap().contains("HTTP/1.1 404"));
 }
@@ -150,7 +155,7 @@ fn closes_connection_of_address_with_most_at_limit() {
     let app = TestEnvironment::new()
         .with_env("EVOCP_SERVER__CONNECTIONS", 4)
         .start_server();
-    let mut oldest = begin_response(&app, "GET /health HTTP/1.1\r\n\r\n");
+    let mut oldest = begin_response(&app, "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n");
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let _others = [(); 20].map(|()| {
         let socket = tokio::net::TcpSocket::new_v4().unwrap();
@@ -162,7 +167,7 @@ fn closes_connection_of_address_with_most_at_limit() {
     app.send_get("/health").assert_json(200);
 
     oldest
-        .write_all(b"GET /absent HTTP/1.1\r\nConnection: close\r\n\r\n")
+        .write_all(b"GET /absent HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
         .unwrap();
     assert!(io::read_to_string(oldest).unwrap().contains("HTTP/1.1 404"));
 }
@@ -175,11 +180,12 @@ fn interleaves_other_requests_with_pipelined_ones() {
         .with_env("TOKIO_WORKER_THREADS", 1)
         .with_env("EVOCP_LOG__LEVEL", "debug")
         .start_server();
-    let mut streams = [(); 2].map(|()| begin_response(&app, "GET /health HTTP/1.1\r\n\r\n"));
+    let mut streams =
+        [(); 2].map(|()| begin_response(&app, "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     // The server finds both connections readable when it resumes.
     app.process.send_signal("STOP");
     for (stream, path) in streams.iter_mut().zip(["/first", "/second"]) {
-        let request = format!("GET {path} HTTP/1.1\r\n");
+        let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n");
         let requests =
             format!("{request}\r\n").repeat(REQUEST_COUNT) + &request + "Connection: close\r\n\r\n";
         stream.write_all(requests.as_bytes()).unwrap();

@@ -306,7 +306,7 @@ fn limits_suggestions_per_batch() {
     assert!(has_suggestions.eq((0..26).map(|row| row < limits.suggestions)));
 }
 
-/// Anonymous clients may send these, more at once than there are permits.
+/// Anonymous clients may send these, several at once.
 #[test]
 fn bounds_memory_of_concurrent_maximum_batches() {
     let server = LimitedServer::start_server();
@@ -347,8 +347,7 @@ fn bounds_memory_of_concurrent_maximum_batches() {
         ),
     ];
     // The bound scales with the size of the batches, so that it also binds at the lowered limits.
-    let max_growth_mib =
-        48 + 16 * row_count as u64 * u64::from(server.limits.batches.get()) / 30_000;
+    let max_growth_mib = 48 + 16 * row_count as u64 * 3 / 30_000;
     let max_peak_mib =
         (read_memory_mib(&server.app, "VmHWM") + max_growth_mib).min(MAX_ANONYMOUS_MIB);
     for (case, batch) in batches {
@@ -358,9 +357,7 @@ fn bounds_memory_of_concurrent_maximum_batches() {
             response.status().as_u16()
         };
         let statuses: Vec<_> = scope(|scope| {
-            let clients: Vec<_> = (0..=server.limits.batches.get())
-                .map(|_| scope.spawn(send_batch))
-                .collect();
+            let clients: Vec<_> = (0..4).map(|_| scope.spawn(send_batch)).collect();
             clients
                 .into_iter()
                 .map(|client| client.join().unwrap())

@@ -1,7 +1,6 @@
 //! Renders a batch as JSON or CSV, in chunks, so that the response is never in memory as a whole.
 
 use std::fmt::Write;
-use std::sync::atomic::AtomicBool;
 
 use axum::http::header::CONTENT_TYPE;
 use bytes::Bytes;
@@ -16,14 +15,14 @@ use crate::http::response::sink::{COLUMNS_HEADER, ResponseSink, SHEET_HEADER};
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
 use crate::service::input::KnownField;
-use crate::service::predict::Detail;
+use crate::service::predict::{Checkpoint, Detail};
 
 /// The approximate size of the text that one thread renders at a time.
-const CHUNK_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 /// Chunks that are rendered in parallel, and held at once.
-const WINDOW_CHUNKS: usize = 16;
+const WINDOW_CHUNKS: usize = 8;
 /// Fewer chunks are rendered on the calling thread, where they cannot queue behind a large batch.
-const MIN_PARALLEL_CHUNKS: usize = 4;
+const MIN_PARALLEL_CHUNKS: usize = 2;
 /// The typical size of a JSON key with its value.
 const COLUMN_BYTES: usize = 32;
 /// The typical size of one of the file's own cells.
@@ -39,9 +38,9 @@ impl PredictionWriter<'_> {
     pub fn send_batch(
         &self,
         sink: ResponseSink<'_>,
-        is_cancelled: &AtomicBool,
+        checkpoint: Checkpoint<'_>,
     ) -> Result<(), Problem> {
-        let rows = self.batch.sort_rows(is_cancelled)?;
+        let rows = self.batch.sort_rows(checkpoint)?;
         let all_columns = ResponseColumn::list_all(&self.request.options);
         let records = &self.request.records;
         let mapping = form_urlencoded::Serializer::new(String::new())

@@ -1,7 +1,6 @@
 //! `POST /v2/models/{ref}/infer`: tensors in, a batch, and tensors out.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
@@ -15,16 +14,15 @@ use super::request::{InferenceRequest, JSON_LENGTH_HEADER};
 use crate::dataset::{ReadError, Records};
 use crate::http::extract::query_values::select_language;
 use crate::http::extract::{
-    Authorized, NoParameters, Path, Query, RequestBody, read_prediction_body, scope,
+    Authorized, NoParameters, Path, Query, RequestBody, read_data_part, scope,
 };
-use crate::http::limiter::Workload;
 use crate::http::response::prediction::{OutputOptions, PredictionWriter};
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
 use crate::problem::message::{List, Quoted, message};
 use crate::problem::{Code, Problem};
 use crate::service::input::{KnownField, RowSchema};
-use crate::service::predict::{Detail, PredictOptions, PredictRequest, check_cancelled};
+use crate::service::predict::{Checkpoint, Detail, PredictOptions, PredictRequest};
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -37,7 +35,7 @@ pub(super) async fn infer_rows(
 ) -> Result<Response, Problem> {
     let json_length = body.get_headers().get(JSON_LENGTH_HEADER).cloned();
     let language = select_language(None, body.get_headers());
-    let (bytes, admission) = read_prediction_body(&state, body).await?;
+    let (part, admission) = read_data_part(&state, body).await?;
     let model = reference.find_model(&state.service.registry).await?;
     let options = PredictOptions {
         model: Some(
@@ -50,51 +48,45 @@ pub(super) async fn infer_rows(
         hides_small_groups: authorized.is_none(),
         ..PredictOptions::default()
     };
-    stream_response(
-        state,
-        admission,
-        Workload::Light,
-        move |_, is_cancelled, sink| {
-            let loaded = model.get_loaded()?;
-            let max_row_count = model.context.limits.prediction_rows.get();
-            let request = InferenceRequest::parse_body(&bytes, json_length.as_ref())?;
-            let mut tensors = request.create_outputs(&loaded.predictor)?;
-            let schema = &loaded.request_schema;
-            let columns = request.decode_inputs(max_row_count)?;
-            let records =
-                Records::from_columns(columns, &schema.schema).map_err(describe_read_error)?;
-            check_inputs_are_used(&records, schema)?;
+    stream_response(&state, admission, move |checkpoint, sink| {
+        let loaded = model.get_loaded()?;
+        let max_row_count = model.context.limits.prediction_rows.get();
+        let request = InferenceRequest::parse_body(&part.bytes, json_length.as_ref())?;
+        let mut tensors = request.create_outputs(&loaded.predictor)?;
+        let schema = &loaded.request_schema;
+        let columns = request.decode_inputs(max_row_count)?;
+        let records =
+            Records::from_columns(columns, &schema.schema).map_err(describe_read_error)?;
+        check_inputs_are_used(&records, schema)?;
 
-            let (row_count, output) = (
-                records.len(),
-                OutputOptions {
-                    language,
-                    ..OutputOptions::default()
-                },
-            );
-            let rows = PredictRequest {
-                model: model.clone(),
-                options,
-                schema: schema.clone(),
-                records,
-            };
-            let writer = PredictionWriter::new(&rows, &output)?;
-            predict_rows(&writer, row_count, &mut tensors, is_cancelled)?;
+        let (row_count, output) = (
+            records.len(),
+            OutputOptions {
+                language,
+                ..OutputOptions::default()
+            },
+        );
+        let rows = PredictRequest {
+            model: model.clone(),
+            options,
+            schema: schema.clone(),
+            records,
+        };
+        let writer = PredictionWriter::new(&rows, &output)?;
+        predict_rows(&writer, row_count, &mut tensors, checkpoint)?;
 
-            let mut keys = json!({"model_name": reference.name, "model_version": model.id});
-            if let Some(id) = request.id {
-                keys["id"] = id.into();
-            }
-            let (body, json_length) = encode_response(&keys, tensors, row_count);
-            let content_type =
-                json_length.map_or("application/json", |_| "application/octet-stream");
-            let json_length = json_length.map(|length| [(JSON_LENGTH_HEADER, length)]);
-            let body = Bytes::from(body);
-            let chunks = body.chunks(CHUNK_BYTES).map(|chunk| body.slice_ref(chunk));
-            sink.send(([(CONTENT_TYPE, content_type)], json_length), chunks);
-            Ok(())
-        },
-    )
+        let mut keys = json!({"model_name": reference.name, "model_version": model.id});
+        if let Some(id) = request.id {
+            keys["id"] = id.into();
+        }
+        let (body, json_length) = encode_response(&keys, tensors, row_count);
+        let content_type = json_length.map_or("application/json", |_| "application/octet-stream");
+        let json_length = json_length.map(|length| [(JSON_LENGTH_HEADER, length)]);
+        let body = Bytes::from(body);
+        let chunks = body.chunks(CHUNK_BYTES).map(|chunk| body.slice_ref(chunk));
+        sink.send(([(CONTENT_TYPE, content_type)], json_length), chunks);
+        Ok(())
+    })
     .await
 }
 
@@ -130,7 +122,7 @@ fn predict_rows(
     writer: &PredictionWriter<'_>,
     row_count: usize,
     tensors: &mut [OutputTensor],
-    is_cancelled: &AtomicBool,
+    checkpoint: Checkpoint<'_>,
 ) -> Result<(), Problem> {
     let has_errors = tensors.iter().any(|it| it.output == Output::Error);
     let details = tensors
@@ -139,7 +131,7 @@ fn predict_rows(
     for (index, result) in
         writer.iter_results(0..row_count, details.fold(Detail::Summary, Detail::max))
     {
-        check_cancelled(is_cancelled)?;
+        checkpoint()?;
         if !has_errors && let Err(problem) = result {
             return Err(problem.with_context(message!("Row {row}:", row = index + 1)));
         }
