@@ -280,7 +280,7 @@ mod tests {
             context.waker().wake_by_ref();
             polls.next().unwrap_or(Poll::Ready(None))
         });
-        let [data] = read_parts(delayed_body, "b", ["data"]).await.unwrap();
+        let [data] = read_parts(delayed_body, "b", ["data"], 0).await.unwrap();
         assert_eq!(data.unwrap().bytes, "rows");
     }
 }
