@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::address::ClientAddress;
+use super::client::Peer;
 
 /// Past its capacity, it evicts the largest connection of the address that holds the most bytes.
 /// A reservation therefore never waits, and small requests succeed beside any large ones.
@@ -38,11 +39,11 @@ impl BufferBudget {
 
     pub fn reserve_bytes(
         self: &Arc<Self>,
-        connection_id: u64,
+        peer: &Peer,
         address: ClientAddress,
-        eviction_token: &CancellationToken,
         byte_count: usize,
     ) -> Reservation {
+        let (connection_id, eviction_token) = (peer.id, &peer.eviction_token);
         let mut ledger = self.ledger.lock();
         // An evicted connection has no account: its buffers are about to be freed.
         if !eviction_token.is_cancelled() {
@@ -54,7 +55,10 @@ impl BufferBudget {
                     byte_count: 0,
                     eviction_token: eviction_token.clone(),
                 });
-            account.address = address;
+            // A proxy's read buffer stays with the client whose request fills it.
+            if address != peer.address.into() {
+                account.address = address;
+            }
             account.byte_count += byte_count;
             ledger.total_bytes += byte_count;
             while ledger.total_bytes > self.capacity {

@@ -71,15 +71,7 @@ impl Client {
 
     /// May evict any connection, including this client's.
     pub fn reserve_bytes(&self, byte_count: usize) -> Reservation {
-        let Peer {
-            id,
-            eviction_token,
-            resources,
-            ..
-        } = &*self.peer;
-        resources
-            .buffers
-            .reserve_bytes(*id, self.address, eviction_token, byte_count)
+        (self.peer.resources.buffers).reserve_bytes(&self.peer, self.address, byte_count)
     }
 
     /// Returns `bytes`, reserved until they are dropped.
