@@ -1,4 +1,4 @@
-// The list of models, which every view needs in order to name a model.
+// The models and species that the views refer to by id.
 
 import { getParam, getViewName } from "./address.js";
 import { findText, formatDate, getText } from "./i18n.js";
@@ -7,7 +7,7 @@ import { scheduleRender } from "./scheduler.js";
 import { getToken } from "./storage.js";
 import { Task } from "./task.js";
 
-/** @import { ModelEntry, Schemas } from "../types.js" */
+/** @import { ModelEntry, Schemas, Species } from "../types.js" */
 
 export const FORMULA_ID = "game";
 export const FORMULA_2016_ID = "game-2016";
@@ -17,6 +17,23 @@ const MAX_MODEL_COUNT = "2000";
 /** @type {Task<Schemas["ModelList"]>} */
 export const catalogTask = new Task();
 let revision = 0;
+/** @type {Map<string, Species | undefined>} Has a key for each species that has been requested. */
+const speciesById = new Map();
+
+/**
+ * Returns the species `id` once it is loaded. The first call requests it. It supplies only a name
+ * or a colour, so a failed request is not reported.
+ * @param {string} id
+ */
+export function findSpecies(id) {
+  if (id && !speciesById.has(id)) {
+    speciesById.set(id, undefined);
+    sendRequest(`species/${encodeURIComponent(id)}`, { signal: new AbortController().signal })
+      .then((species) => speciesById.set(id, species))
+      .then(scheduleRender, () => {});
+  }
+  return speciesById.get(id);
+}
 
 /** Loads the list for each view that is opened, since other clients change it too. */
 export function loadCatalog() {
