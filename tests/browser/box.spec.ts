@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { dragFile } from "./drag.ts";
 import {
   createCsvFile,
   downloadFile,
@@ -203,4 +204,12 @@ test("renders a large box one page at a time", async ({ page }) => {
   await expect(findRows(page)).toHaveCount(50);
   await pressButton(page, /^Show more/);
   await expect(findRows(page)).toHaveCount(100);
+});
+
+test("accepts a dropped file, also as a replacement", async ({ page }) => {
+  await page.goto("/#box");
+  await dragFile(page.locator("#box-file"), createCsvFile("first.csv", "Name,CP\nEevee,612\n"));
+  await expect(findRows(page)).toHaveText([/Eevee/]);
+  await dragFile(page.locator("#box-file"), createCsvFile("second.csv", "Name,CP\nPidgey,388\n"));
+  await expect(findRows(page)).toHaveText([/Pidgey/]);
 });

@@ -30,8 +30,10 @@ export function renderFilePicker({ id, title, hint, file, onSelect, hasSample, i
     // Otherwise selecting the same file again, after an edit, dispatches no event.
     input.value = "";
   };
-  const highlightZone = (/** @type {FieldEvent & Event} */ { currentTarget, type }) =>
-    currentTarget.classList.toggle("drag-over", type === "dragenter");
+  // A handler that returned `false` would cancel the event, and with it the drop.
+  const highlightZone = (/** @type {FieldEvent & Event} */ { currentTarget, type }) => {
+    currentTarget.closest(".drop-zone")?.classList.toggle("drag-over", type === "dragenter");
+  };
   const loadSample = () =>
     sampleTask.run(async (signal) => {
       const blob = await sendRequest(`assets/${SAMPLE_NAME}`, { signal, responseType: "blob" });
