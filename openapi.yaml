@@ -4234,6 +4234,7 @@ components:
       - species
       - cp
       - flags
+      - fields
       properties:
         line:
           type:
@@ -4257,6 +4258,10 @@ components:
           items:
             type: string
           description: Those of `shadow`, `purified`, `lucky`, `traded` and `best_buddy` that are true.
+        fields:
+          type: object
+          description: 'The cells by field name, without `id` and `model`: an equivalent row for another request.'
+          additionalProperties: {}
     ScoredCounts:
       type: object
       description: Counts of the rows that a model was scored on.

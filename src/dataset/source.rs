@@ -21,7 +21,7 @@ use super::schema::Schema;
 use super::table::{ReadMode, Table};
 use super::workbook::{is_within_budget, open_sheet};
 
-pub const MAX_SMALL_ARCHIVE_BYTES: usize = 256 << 10;
+pub const MAX_SMALL_ARCHIVE_BYTES: usize = 64 << 10;
 
 /// Unread rows. Reading blocks the calling thread.
 pub enum RowSource<'a> {
@@ -219,12 +219,11 @@ pub fn decode_text<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
     encoding.unwrap_or(UTF_8).decode(bytes).0
 }
 
-/// Whether `bytes` is a valid gzip file or workbook that expands to at most 256 KiB. The check takes
+/// Whether `bytes` is a valid gzip file or workbook that expands to at most 64 KiB of text. The check takes
 /// a few MiB of memory, and so does reading such a file.
 pub fn is_small_archive(bytes: &Bytes) -> bool {
     let is_workbook = |bytes: &[u8]| FileFormat::detect(bytes) == Some(FileFormat::Workbook);
-    // A workbook's budget is four times that of a CSV file.
-    let is_small_workbook = |bytes| is_within_budget(bytes, MAX_SMALL_ARCHIVE_BYTES / 4);
+    let is_small_workbook = |bytes| is_within_budget(bytes, MAX_SMALL_ARCHIVE_BYTES);
     bytes.len() <= MAX_SMALL_ARCHIVE_BYTES
         && if is_workbook(bytes) {
             is_small_workbook(bytes.clone())

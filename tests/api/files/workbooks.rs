@@ -334,8 +334,8 @@ fn classifies_archive_by_expanded_size() {
     let small = build_xlsx([&rows, ""]);
     let large = build_xlsx([&rows, r#"<row><c r="A1000000"><v>1</v></c></row>"#]);
     for (file, expected) in [
-        (compress_bytes(&[b'x'; 256 << 10]), true),
-        (compress_bytes(&[b'x'; (256 << 10) + 1]), false),
+        (compress_bytes(&[b'x'; 64 << 10]), true),
+        (compress_bytes(&[b'x'; (64 << 10) + 1]), false),
         (compress_bytes(&small), true),
         (compress_bytes(&large), false),
         (small, true),

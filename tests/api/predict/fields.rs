@@ -118,8 +118,10 @@ fn echoes_input_of_results_and_errors() {
         "species,cp,lucky\nShadow Pidgey,388,no\n\nPidgy,many,\n",
     );
     let expected = json!([
-        {"line": 2, "species": "Shadow Pidgey", "cp": "388", "flags": ["shadow"]},
-        {"line": 4, "species": "Pidgy", "cp": "many", "flags": []},
+        {"line": 2, "species": "Shadow Pidgey", "cp": "388", "flags": ["shadow"],
+            "fields": {"species": "Shadow Pidgey", "cp": 388, "lucky": "no"}},
+        {"line": 4, "species": "Pidgy", "cp": "many", "flags": [],
+            "fields": {"species": "Pidgy", "cp": "many"}},
     ]);
     assert_eq!(collect_field(&results, "input"), expected);
 }

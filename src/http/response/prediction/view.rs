@@ -27,7 +27,7 @@ pub struct BatchRow<'a> {
     pub(super) error: Option<&'a Problem>,
     /// With `echo=true`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) input: Option<RowInput>,
+    pub(super) input: Option<RowInput<'a>>,
 }
 
 /// The prediction for one Pokémon.
