@@ -1,5 +1,6 @@
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { createCsvFile, downloadFile, expectPresentable, openView, test } from "./fixtures.ts";
+import { TOKEN } from "./service.ts";
 
 const LANGUAGES = [
   { locale: "de-AT", tag: "de", espeon: "Psiana", box: "Box", models: "Modelle" },
@@ -8,14 +9,6 @@ const LANGUAGES = [
   { locale: "zh-TW", tag: "zh-Hant", espeon: "太陽", box: "盒子", models: "模型" },
 ];
 const BOX = createCsvFile("box.csv", "Name,CP\nEevee,612\nPidgey,388\nPidgy,1\n");
-
-function loadMessages(page: Page, tag: string): Promise<Record<string, string>> {
-  return page.evaluate(async (url) => (await import(url)).default, `/assets/locales/${tag}.js`);
-}
-
-function listPlaceholders(message = ""): string[] {
-  return [...new Set(message.match(/\{\w+\}/g))].sort();
-}
 
 for (const { locale, tag, espeon, box, models } of LANGUAGES) {
   test.describe(locale, () => {
@@ -39,17 +32,6 @@ for (const { locale, tag, espeon, box, models } of LANGUAGES) {
   });
 }
 
-test("each translation has the parameters of the English message", async ({ page }) => {
-  await page.goto("/");
-  const english = await loadMessages(page, "en");
-  for (const { tag } of LANGUAGES) {
-    const messages = await loadMessages(page, tag);
-    for (const [key, message] of Object.entries(english)) {
-      expect(listPlaceholders(messages[key]), `${tag} ${key}`).toEqual(listPlaceholders(message));
-    }
-  }
-});
-
 test("the switch overrides the browser's language, and keeps the box", async ({ page }) => {
   await page.goto("/#box");
   await page.locator("#box-file").setInputFiles(BOX);
@@ -60,4 +42,32 @@ test("the switch overrides the browser's language, and keeps the box", async ({ 
   expect(text).toMatch(/\r\n3;Taubsi;388;Tauboss;.*;\d+,\d;/);
   await page.goto("/");
   await expect(page.getByLabel("WP jetzt")).toBeVisible();
+});
+
+test("words the walk that evolves Hisuian Sneasel", async ({ page }) => {
+  await page.goto("/?species=sneasel-hisui&cp=900");
+  await expect(page.locator("main")).toContainText("Walk 7 km with it");
+});
+
+test("blames the level and the IVs as well as the CP that they contradict", async ({ page }) => {
+  await page.goto("/?species=pidgey&cp=388&level=20&attack_iv=15&defense_iv=15&stamina_iv=14");
+  await expect(page.locator("main")).toContainText(
+    "With these details, Pidgey has CP 387. Check the level, the IVs and the CP.",
+  );
+});
+
+test("words each warning of an evaluation that rejects many rows", async ({ page, request }) => {
+  // Only the first row is possible in the current game.
+  const data = `species,cp,hp,cp_new\nPidgey,388,,730\n${"Pidgey,380,55,690\n".repeat(25)}`;
+  const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "text/csv" };
+  const response = await request.post("/models/game/evaluate", { data, headers });
+  await expect(response).toBeOK();
+  const { warnings } = await response.json();
+  await page.goto("/");
+  const texts = await page.evaluate(
+    async ({ url, warnings }) => warnings.map((await import(url)).describeWarning),
+    { url: "/assets/core/problems.js", warnings },
+  );
+  expect(texts[0]).toMatch(/^Row 3: The model has no prediction for this row\. HP must be /);
+  expect(texts.at(-1)).toBe("There are 25 such cases in all; the first 20 are listed.");
 });

@@ -14,6 +14,8 @@ const firefox = {
 };
 
 export default defineConfig({
+  // Node.js loads the locales itself; Playwright would transform them to CommonJS.
+  build: { external: ["**/web/**"] },
   forbidOnly: true,
   workers: 1,
   reporter: "list",

@@ -1,5 +1,6 @@
 // Words problems and warnings from their `code` and `params`. The service's `detail` is never shown.
-// The message keys are `problem.CODE.REASON` and `problem.CODE`, and likewise `warning.…`.
+// The first usable key of `problem.CODE.REASON.VARIANT`, `problem.CODE.REASON`, `problem.CODE` and
+// `problem.other` is used, and likewise for `warning.…`.
 
 import { formatPresetName } from "./catalog.js";
 import { findText, formatField, getText } from "./i18n.js";
@@ -7,13 +8,12 @@ import { findText, formatField, getText } from "./i18n.js";
 /** @import { Problem, Warning } from "../types.js" */
 
 /**
- * Returns the `reason`, split where the page words its cases differently.
+ * Distinguishes a range of one value, and a range of CP, which depends on the level and the IVs.
  * @param {NonNullable<Problem["params"]>} params
  */
-function getReason({ reason, field, min, max }) {
-  if (reason !== "range") return reason;
-  if (field === "cp") return "cp_range";
-  return min === max ? "exact" : reason;
+function getRangeVariant({ field, min, max }) {
+  if (field === "cp") return min === max ? "exact_cp" : "cp";
+  return min === max ? "exact" : undefined;
 }
 
 /**
@@ -29,7 +29,9 @@ function describeReport(kind, { code, field, line, params = {} }) {
     presets: params.presets?.map(formatPresetName),
     fields: params.fields?.map?.(formatField),
   };
-  const keys = [`${kind}.${code}.${getReason(params)}`, `${kind}.${code}`, `${kind}.other`];
+  const reasonKey = `${kind}.${code}.${params.reason}`;
+  const variantKey = `${reasonKey}.${getRangeVariant(params)}`;
+  const keys = [variantKey, reasonKey, `${kind}.${code}`, `${kind}.other`];
   const message = findText(keys, values) ?? "";
   const text = line ? getText("report.atLine", { line, text: message }) : message;
   return params.part === "test set" ? getText("report.inTestFile", { text }) : text;
@@ -55,9 +57,9 @@ export function listCellErrors({ params }) {
 
 /** @param {Warning} warning */
 export function describeWarning(warning) {
-  const { total, lines, dropped, cause, part: _, ...params } = warning.params ?? {};
+  const { dropped, cause, part: _, ...params } = warning.params ?? {};
+  if (params.reason === "total") return getText("warning.total", params);
   const reason = warning.code === "refused_row" && describeProblem({ code: cause, params });
-  const overflow = total && findText(["report.allLines", "report.total"], { total, lines });
   const effect = dropped !== undefined && getText(dropped ? "report.dropped" : "report.kept");
-  return [describeReport("warning", warning), reason, effect, overflow].filter(Boolean).join(" ");
+  return [describeReport("warning", warning), reason, effect].filter(Boolean).join(" ");
 }
