@@ -108,6 +108,12 @@ export function recordRequests(page: Page, pathname: string): string[] {
   return urls;
 }
 
+/** Returns the row of the evolution `name` in the Predict view. */
+export function findEvolution(page: Page, name: string): Locator {
+  const title = page.locator(".evolution-title").getByText(name, { exact: true });
+  return page.locator(".evolution").filter({ has: title });
+}
+
 export async function enterPokemon(page: Page, name: string, cp: string): Promise<void> {
   await page.getByRole("combobox", { name: "Pokémon" }).fill(name);
   await page.keyboard.press("Tab");

@@ -1,5 +1,12 @@
 import { expect, type Page } from "@playwright/test";
-import { createCsvFile, enterPokemon, openSection, openView, test } from "./fixtures.ts";
+import {
+  createCsvFile,
+  enterPokemon,
+  findEvolution,
+  openSection,
+  openView,
+  test,
+} from "./fixtures.ts";
 import { simulateCsv } from "./service.ts";
 
 /** In Firefox, `page.goBack` never resolves between entries that differ only in their query. */
@@ -17,11 +24,25 @@ test("Back returns to the previous Pokémon, across views", async ({ page }) => 
   await openView(page, "Predict");
   await enterPokemon(page, "Eevee", "612");
   await traverseHistory(page, -1);
-  await traverseHistory(page, -1);
   await expect(page.getByRole("heading", { name: "Pidgey, CP 388" })).toBeVisible();
   await expect(page.getByRole("combobox", { name: "Pokémon" })).toHaveValue("Pidgey");
   await traverseHistory(page, 1);
-  await traverseHistory(page, 1);
+  await expect(page.getByRole("heading", { name: "Eevee, CP 612" })).toBeVisible();
+});
+
+test("Back returns to an example, and to the previous CP with its details", async ({ page }) => {
+  await page.goto("/");
+  await page.getByRole("link", { name: "Eevee 612" }).click();
+  await enterPokemon(page, "Pidgey", "388");
+  await openSection(page, "Add details");
+  await page.getByLabel("HP", { exact: true }).fill("80");
+  await expect(page.getByRole("button", { name: "Clear HP 80" })).toBeVisible();
+  await page.getByLabel("CP now").selectText();
+  await page.keyboard.type("210");
+  await expect(page).toHaveURL("/?species=pidgey&cp=210");
+  await traverseHistory(page, -1);
+  await expect(page).toHaveURL("/?species=pidgey&cp=388&hp=80");
+  await traverseHistory(page, -1);
   await expect(page.getByRole("heading", { name: "Eevee, CP 612" })).toBeVisible();
 });
 
@@ -70,7 +91,7 @@ test("/docs links back, and sends a prediction", async ({ page }) => {
 
 test("loads in under 150 kB", async ({ page }) => {
   await page.goto("/?species=eevee&cp=612");
-  await expect(page.getByRole("heading", { name: "Vaporeon" })).toBeVisible();
+  await expect(findEvolution(page, "Vaporeon")).toBeVisible();
   const byteCount = await page.evaluate(() =>
     ["navigation", "resource"]
       .flatMap((type) => performance.getEntriesByType(type) as PerformanceResourceTiming[])

@@ -92,17 +92,18 @@ export function renderSelect({ label, value, options, onChange, name }) {
 }
 
 /**
- * A checkbox or a radio button.
+ * A checkbox, a radio button or a switch.
  * @param {object} field
- * @param {"checkbox" | "radio"} field.type
+ * @param {"checkbox" | "radio" | "switch"} field.type
  * @param {string} field.name
  * @param {Content} field.label
  * @param {boolean} field.isChecked
  * @param {(isChecked: boolean) => void} field.onChange
  */
 export function renderToggle({ type, name, label, isChecked, onChange }) {
+  const isSwitch = type === "switch";
   return html`<label class="toggle">
-    <input type=${type} name=${name} .checked=${isChecked}
+    <input type=${isSwitch ? "checkbox" : type} role=${isSwitch && type} name=${name} .checked=${isChecked}
       onchange=${(/** @type {FieldEvent} */ event) => onChange(event.currentTarget.checked)}/>
     ${label}
   </label>`;

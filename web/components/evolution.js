@@ -71,7 +71,8 @@ function describeRequirement({ type, value, count, pokemon_types }) {
     name: findText([`${type}.${value}`]) ?? value?.replaceAll("-", " "),
     types: pokemon_types?.map(formatType).join("/") || undefined,
   };
-  const keys = [`requirement.${type}.${value}`, `requirement.${type}`, "requirement.other"];
+  const key = `requirement.${type}.${value}`;
+  const keys = [key, `${key}.any`, `requirement.${type}`, "requirement.other"];
   return findText(keys, params) ?? "";
 }
 
@@ -215,9 +216,10 @@ export function renderEvolutionRow({ id, evolution, title, value, notes = [], re
     stage > 0 && formatCandy(evolution),
     evolution.mega_energy && getText("cost.megaEnergy", { count: evolution.mega_energy }),
   ];
+  const state = evolution.purification ? "field.purified" : "evolution.current";
   const caption =
     joinParts([costs[1], listConditions(evolution)]) ||
-    getText(stage > 0 ? "cost.candy" : "evolution.current", { count: evolution.candy });
+    getText(stage > 0 ? "cost.candy" : state, { count: evolution.candy });
   const { primary, secondary } = value ?? {
     primary: formatNumber(predicted_cp),
     secondary: low < high && formatInterval(evolution),

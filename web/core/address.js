@@ -10,7 +10,6 @@ import { focusElement, scheduleRender } from "./scheduler.js";
  * @property {number} scrollTop
  * @property {Record<string, boolean>} openSections
  * @property {Record<string, number>} pageCounts The number of pages shown of each long list.
- * @property {boolean} isUnedited Whether the entry was created by a link, and not edited since.
  */
 
 /** @type {ViewName[]} */
@@ -63,7 +62,7 @@ export function buildUrl(changes, viewName = getViewName()) {
  * @param {ParamChanges} changes
  */
 export function setParams(changes) {
-  updateEntry({ isUnedited: false }, buildUrl(changes));
+  updateEntry({}, buildUrl(changes));
 }
 
 /**
@@ -71,8 +70,7 @@ export function setParams(changes) {
  * @param {ParamChanges} changes
  */
 export function pushParams(changes) {
-  // The parameters of an unedited entry are those of the entry before it.
-  if (!getEntryState().isUnedited) history.pushState(getEntryState(), "");
+  history.pushState(getEntryState(), "");
   setParams(changes);
 }
 
@@ -83,7 +81,7 @@ export function pushParams(changes) {
 export function navigateTo(url) {
   if (url !== location.href) {
     saveScrollPosition();
-    history.pushState({ ...getEntryState(), scrollTop: 0, isUnedited: true }, "", url);
+    history.pushState({ ...getEntryState(), scrollTop: 0 }, "", url);
   }
   pendingScrollTop = undefined;
   scrollTo(0, 0);
@@ -92,7 +90,7 @@ export function navigateTo(url) {
 
 /** @returns {EntryState} */
 export function getEntryState() {
-  return { scrollTop: 0, openSections: {}, pageCounts: {}, isUnedited: false, ...history.state };
+  return { scrollTop: 0, openSections: {}, pageCounts: {}, ...history.state };
 }
 
 /**

@@ -48,6 +48,7 @@ export default {
   "field.lucky": "Glücks-Pokémon",
   "field.shadow": "Crypto",
   "field.purified": "Erlöst",
+  "field.purify": "Erlösen",
   "field.traded": "Getauscht",
   "field.best_buddy": "Bester Kumpel",
   "field.weight": "Gewicht",

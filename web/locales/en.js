@@ -47,6 +47,7 @@ export default {
   "field.lucky": "Lucky",
   "field.shadow": "Shadow",
   "field.purified": "Purified",
+  "field.purify": "Purify",
   "field.traded": "Traded",
   "field.best_buddy": "Best Buddy",
   "field.weight": "Weight",

@@ -48,6 +48,7 @@ export default {
   "field.lucky": "キラ",
   "field.shadow": "シャドウ",
   "field.purified": "ライト",
+  "field.purify": "リトレーン",
   "field.traded": "交換済み",
   "field.best_buddy": "最高の相棒",
   "field.weight": "おもさ",

@@ -48,6 +48,7 @@ export default {
   "field.lucky": "亮晶晶",
   "field.shadow": "暗影",
   "field.purified": "净化",
+  "field.purify": "进行净化",
   "field.traded": "已交换",
   "field.best_buddy": "给力好伙伴",
   "field.weight": "体重",

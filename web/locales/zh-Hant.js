@@ -48,6 +48,7 @@ export default {
   "field.lucky": "亮晶晶",
   "field.shadow": "暗影",
   "field.purified": "淨化",
+  "field.purify": "進行淨化",
   "field.traded": "已交換",
   "field.best_buddy": "給力好夥伴",
   "field.weight": "體重",

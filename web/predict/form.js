@@ -9,7 +9,7 @@ import {
   renderToggle,
   setSectionOpen,
 } from "../components/controls.js";
-import { FLAGS, formatCpRange, sortStrongestFirst } from "../components/evolution.js";
+import { FLAGS } from "../components/evolution.js";
 import { renderTaskProblem } from "../components/feedback.js";
 import { createLeaveModelAction, isModelProblem } from "../components/model-notice.js";
 import { getParam, setParams } from "../core/address.js";
@@ -17,11 +17,12 @@ import { FORMULA_2016_ID, findModel, formatModelName, listModels } from "../core
 import { html } from "../core/html.js";
 import { formatField, getText } from "../core/i18n.js";
 import { focusElement } from "../core/scheduler.js";
+import { describeOutcomes } from "./outcomes.js";
 import { renderSpeciesField } from "./species-field.js";
 import {
-  changeSpecies,
   clearDetails,
-  finishTyping,
+  editSpecies,
+  finishEditing,
   getVisibleProblem,
   IV_FIELDS,
   listRequiredFields,
@@ -73,13 +74,18 @@ function listActions(problem) {
     label: name,
     run: () => {
       // An earlier stage is another Pokémon; any other suggestion corrects this one's name.
-      if (code === "final_form") changeSpecies(id);
-      setParams(code === "final_form" ? { cp: "" } : { species: id });
+      if (code === "final_form") editSpecies();
+      setParams({ species: id, ...(code === "final_form" && { cp: "" }) });
       editField("cp");
     },
   }));
   const addAction = (/** @type {string} */ label, /** @type {() => void} */ run) =>
     actions.push({ label, run });
+  if (field === "cp" && params?.min && params.min === params.max) {
+    addAction(getText("predict.useCp", { cp: params.min }), () =>
+      setParams({ cp: `${params.min}` }),
+    );
+  }
   const wouldFit = params?.would_fit;
   if (FLAGS.includes(wouldFit)) {
     const key = wouldFit === "best_buddy" ? "predict.markBestBuddy" : "predict.markAs";
@@ -199,25 +205,22 @@ function renderSelects() {
 /** On a phone the open section hides the result, so its summary repeats the top evolution. */
 function renderSummary() {
   const { value, problem } = predictionTask;
-  const [top] = sortStrongestFirst(value?.prediction.evolutions ?? []);
-  const hint =
-    top && !problem && isSectionOpen(SECTION_ID)
-      ? `${top.name}: ${formatCpRange(top)}`
-      : getText("predict.detailsHint");
+  const [top] = value ? describeOutcomes(value.prediction) : [];
+  const hint = top && !problem && isSectionOpen(SECTION_ID) ? top : getText("predict.detailsHint");
   return html`<span>${getText("predict.details")} <span class="secondary">${hint}</span></span>`;
 }
 
 export function renderPredictForm() {
-  const handleKeyDown = (/** @type {KeyboardEvent} */ { key }) => {
-    if (key === "Enter") finishTyping();
+  const handleKeyDown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key === "Enter") finishEditing(event);
   };
   // `focusout` has no handler property, and adding the same listener again has no effect.
   const listenForBlur = (/** @type {Element} */ form) =>
-    form.addEventListener("focusout", finishTyping);
+    form.addEventListener("focusout", finishEditing);
   const modelFields = listPrimaryFields().slice(2);
   return html`<div class="card" ref=${listenForBlur} onkeydown=${handleKeyDown}>
     <div class="fields primary-fields">
-      ${renderSpeciesField(getParam("species"), changeSpecies, getErrorId("species"))}
+      ${renderSpeciesField(getParam("species"), getErrorId("species"))}
       ${renderNumberField("cp")}
     </div>
     ${modelFields.length > 0 && html`<div class="fields">${modelFields.map(renderNumberField)}</div>`}

@@ -1,17 +1,19 @@
-// Renders a prediction: a card for each evolution, strongest first, with bars on one scale.
+// Renders a prediction: its league and level controls, and a row for each outcome.
 
-import { renderButton, renderFacts, renderPhrases, renderSelect } from "../components/controls.js";
+import {
+  renderActions,
+  renderButton,
+  renderPhrases,
+  renderSelect,
+  renderToggle,
+} from "../components/controls.js";
 import { closeDialog, openDialog } from "../components/dialog.js";
 import {
   describeCost,
-  describeLeagueResult,
   describeMatches,
-  formatCandy,
   formatCpRange,
   LEAGUES,
-  renderBar,
-  renderConditions,
-  sortStrongestFirst,
+  renderEvolutionRow,
 } from "../components/evolution.js";
 import { renderWarnings } from "../components/feedback.js";
 import { isIgnoredInputsWarning } from "../components/model-notice.js";
@@ -22,7 +24,6 @@ import {
   findText,
   formatField,
   formatInterval,
-  formatNumber,
   formatPercent,
   formatPrecise,
   getText,
@@ -30,10 +31,10 @@ import {
 } from "../core/i18n.js";
 import { scheduleRender } from "../core/scheduler.js";
 import { formatStars } from "./form.js";
+import { formatFormName, getFormInput, groupOutcomes } from "./outcomes.js";
 import { getLeague, getTargetLevel, OPTIONAL_FIELDS, TARGET_LEVELS } from "./state.js";
 
 /**
- * @import { Content } from "../core/html.js"
  * @import { Evolution, Prediction } from "../types.js"
  * @import { Result } from "./state.js"
  */
@@ -43,9 +44,8 @@ let copiedUrl = "";
 /** @param {Result} result */
 export function renderPrediction({ inputs, prediction }) {
   const { name, cp, matches, warnings } = prediction;
-  const evolutions = sortStrongestFirst(prediction.evolutions);
-  const scaleMax = Math.max(...evolutions.map(({ high }) => high));
-  const cards = evolutions.map((evolution) => renderEvolutionCard(evolution, scaleMax));
+  const { outcomes, megas, openForms } = groupOutcomes(prediction);
+  const hasProjections = outcomes.some(({ power_up }) => power_up);
   const title = [name, cp && getText("evolution.cp", { cp })].filter(Boolean).join(", ");
   const otherWarnings = warnings.filter((warning) => !isIgnoredInputsWarning(warning));
   return [
@@ -58,8 +58,11 @@ export function renderPrediction({ inputs, prediction }) {
     </div>`,
     renderActiveInputs(inputs),
     renderWarnings("prediction-warnings", otherWarnings),
-    html`<ul class="evolutions">${cards.length > 0 ? cards : renderEstimateCard(prediction)}</ul>`,
-    evolutions.some((evolution) => evolution.power_up) && renderProjectionSelects(),
+    openForms.length > 0 && renderFormChoice(openForms, prediction),
+    hasProjections && renderProjectionSelects(),
+    hasProjections && inputs.shadow === "true" && renderPurifySwitch(prediction),
+    outcomes.length > 0 ? renderRows(outcomes, prediction) : renderEstimateCard(prediction),
+    megas.length > 0 && [html`<h3>${getText("predict.megas")}</h3>`, renderRows(megas, prediction)],
     html`<p class="secondary">${describeCoverage(prediction)}</p>`,
   ];
 }
@@ -94,23 +97,50 @@ function renderActiveInputs(inputs) {
 }
 
 /**
- * @param {Evolution} evolution
- * @param {number} scaleMax
+ * @param {Evolution[]} evolutions
+ * @param {Prediction} prediction
  */
-function renderEvolutionCard(evolution, scaleMax) {
-  const { name, predicted_cp, cp_per_candy, hp } = evolution;
-  const details = [
-    formatCandy(evolution),
-    cp_per_candy !== null && getText("evolution.cpPerCandy", { value: formatNumber(cp_per_candy) }),
-    hp && `${formatField("hp")} ${formatInterval(hp)}`,
-  ];
-  return html`<li class="card evolution">
-    ${renderCardHeading(name, getText("unit.cp"), formatNumber(predicted_cp), formatCpRange(evolution))}
-    ${renderBar(evolution, scaleMax)}
-    <p class="secondary">${renderPhrases(joinParts(details))}</p>
-    ${renderConditions(evolution)}
-    ${renderFacts(listProjections(evolution))}
-  </li>`;
+function renderRows(evolutions, { purification }) {
+  const rows = evolutions.map((evolution) =>
+    renderEvolutionRow({
+      id: `evolution-${evolution.species}`,
+      evolution: { ...evolution, name: formatFormName(evolution), purification },
+    }),
+  );
+  return html`<div class="evolutions">${rows}</div>`;
+}
+
+/**
+ * @param {Evolution[]} openForms
+ * @param {Prediction} prediction
+ */
+function renderFormChoice(openForms, prediction) {
+  const actions = openForms.map((form) => ({
+    label: formatFormName(form),
+    run: () => setParams({ species: getFormInput(form) }),
+  }));
+  return html`<div class="notice">
+    <p>${getText("predict.openForm", { range: formatInterval(prediction) })}</p>
+    ${renderActions(actions)}
+  </div>`;
+}
+
+/** @param {Prediction} prediction */
+function renderPurifySwitch({ purification }) {
+  const toInterval = (/** @type {number} */ count) => ({ low: count, high: count });
+  const cost =
+    purification &&
+    describeCost({
+      stardust: toInterval(purification.stardust),
+      candy: toInterval(purification.candy),
+    });
+  return renderToggle({
+    type: "switch",
+    name: "purify",
+    label: html`<span>${getText("predict.purify")} <span class="secondary phrase">${cost}</span></span>`,
+    isChecked: getParam("purify") === "true",
+    onChange: (isChecked) => setParams({ purify: isChecked ? "true" : "" }),
+  });
 }
 
 /**
@@ -121,63 +151,24 @@ function renderEstimateCard(prediction) {
   const { model, predicted_cp, raw, low } = prediction;
   const unit = predicted_cp ? getText("unit.cp") : formatField(findModel(model)?.target ?? "");
   const value = formatPrecise(predicted_cp ?? raw ?? low);
-  return html`<li class="card evolution">
-    ${renderCardHeading(getText("predict.estimate"), unit, value, formatCpRange(prediction))}
-  </li>`;
-}
-
-/**
- * @param {string} name
- * @param {string} unit
- * @param {string} value
- * @param {string} range
- */
-function renderCardHeading(name, unit, value, range) {
-  return html`<div class="evolution-heading">
-    <h3>${name}</h3>
+  return html`<div class="card heading">
     <p class="estimate"><span class="secondary">${unit}</span> <strong>${value}</strong></p>
-    <p class="range">${range}</p>
+    <p class="secondary">${formatCpRange(prediction)}</p>
   </div>`;
 }
 
-/**
- * @param {Evolution} evolution
- * @returns {[string, Content][]}
- */
-function listProjections({ leagues, power_up }) {
-  const renderValue = (/** @type {string} */ outcome, /** @type {string} */ cost) => [
-    renderPhrases(outcome),
-    html`<span class="secondary">${renderPhrases(cost)}</span>`,
-  ];
-  /** @type {[string, Content][]} */
-  const projections = [];
-  for (const league of LEAGUES) {
-    const result = leagues?.[league];
-    if (!result) continue;
-    const cost = result.eligible > 0 ? describeCost(result) : "";
-    projections.push([
-      getText(`league.${league}`),
-      renderValue(describeLeagueResult(result), cost),
-    ]);
-  }
-  if (power_up) {
-    const outcome = getText("evolution.cp", { cp: formatInterval(power_up.cp) });
-    projections.push([
-      getText("predict.atLevel", { level: power_up.level }),
-      renderValue(outcome, describeCost(power_up)),
-    ]);
-  }
-  return projections;
+export function renderLeagueSelect() {
+  return renderSelect({
+    label: getText("predict.league"),
+    value: getLeague(),
+    options: LEAGUES.map((league) => [league, getText(`league.${league}`)]),
+    onChange: (league) => setParams({ league }),
+  });
 }
 
 function renderProjectionSelects() {
   return html`<div class="fields">
-    ${renderSelect({
-      label: getText("predict.league"),
-      value: getLeague(),
-      options: LEAGUES.map((league) => [league, getText(`league.${league}`)]),
-      onChange: (league) => setParams({ league }),
-    })}
+    ${renderLeagueSelect()}
     ${renderSelect({
       label: getText("predict.powerUpTo"),
       value: getTargetLevel(),

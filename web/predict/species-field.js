@@ -5,6 +5,7 @@ import { formatField, getText, joinParts } from "../core/i18n.js";
 import { sendRequest } from "../core/request.js";
 import { focusElement, scheduleRender } from "../core/scheduler.js";
 import { Task, waitMs } from "../core/task.js";
+import { editSpecies, setSpecies } from "./state.js";
 
 /**
  * @import { FieldEvent } from "../components/controls.js"
@@ -14,7 +15,7 @@ import { Task, waitMs } from "../core/task.js";
  * @property {Promise<Species[]>} search Resolves to no options if the request fails.
  * @property {AbortController} controller
  * @property {Species[]} options Those of the previous text, until `search` resolves.
- * @property {number} activeIndex
+ * @property {Species} [selection] The option that the user has selected, by key or by pointer.
  * @property {boolean} isOpen
  */
 
@@ -44,22 +45,35 @@ async function searchSpecies(text, signal) {
 
 /** @param {string} text */
 async function updateDraft(text) {
+  if (!draft) editSpecies();
   draft?.controller.abort();
   const controller = new AbortController();
   // Without options the text is committed as typed, and the prediction reports any failure.
   const search = searchSpecies(text.trim(), controller.signal).catch(() => []);
   const options = draft?.options ?? [];
-  const current = { text, search, controller, options, activeIndex: 0, isOpen: true };
+  const current = { text, search, controller, options, isOpen: true };
   draft = current;
   current.options = await search;
   scheduleRender();
 }
 
 /**
- * Passes the highlighted option's id, or else the text, to `onCommit`.
- * @param {(species: string) => void} onCommit
+ * Returns the option to highlight and commit: the selection, the exact match, or the only species
+ * whose name starts with `text`. A misspelt or ambiguous name has none, so that the user decides.
+ * @param {Pick<Draft, "text" | "options" | "selection">} draft
  */
-async function commitDraft(onCommit) {
+function findActiveOption({ text, options, selection }) {
+  const prefix = text.trim().toLowerCase();
+  const listNames = (/** @type {Species} */ { name, matched_name = name }) =>
+    [name, matched_name].map((it) => it.toLowerCase());
+  const exactMatch = options.find((it) => [...listNames(it), `${it.dex}`].includes(prefix));
+  const completions = options.filter((it) => listNames(it).some((name) => name.startsWith(prefix)));
+  const isUnique = new Set(completions.map(({ dex }) => dex)).size === 1;
+  return selection ?? exactMatch ?? (isUnique ? completions[0] : undefined);
+}
+
+/** Sets the species to the active option's id, or else to the text. */
+async function commitDraft() {
   const current = draft;
   if (!current) return;
   current.isOpen = false;
@@ -67,19 +81,26 @@ async function commitDraft(onCommit) {
   const options = await Promise.race([current.search, waitMs(COMMIT_TIMEOUT_MS).then(() => [])]);
   if (draft !== current) return;
   draft = undefined;
-  onCommit(options[current.activeIndex]?.id ?? current.text.trim());
-  scheduleRender();
+  setSpecies(findActiveOption({ ...current, options })?.id ?? current.text.trim());
+}
+
+/** Returns -1 if no option is active. */
+function getActiveIndex() {
+  const activeId = draft && findActiveOption(draft)?.id;
+  return draft?.options.findIndex(({ id }) => id === activeId) ?? -1;
 }
 
 /** @param {KeyboardEvent} event */
 function handleKeyDown(event) {
   if (event.isComposing) return;
-  const optionCount = draft?.options.length ?? 0;
-  const step = { ArrowDown: 1, ArrowUp: optionCount - 1 }[event.key];
+  const options = draft?.options ?? [];
+  const index = getActiveIndex();
+  const nextIndex = { ArrowDown: index + 1, ArrowUp: Math.max(index, 0) - 1 }[event.key];
   if (event.key === "Enter") focusElement("[name=cp]");
-  else if (!draft || optionCount === 0) return;
-  else if (step !== undefined) draft.activeIndex = (draft.activeIndex + step) % optionCount;
-  else if (event.key === "Escape") draft = { ...draft, search: Promise.resolve([]), options: [] };
+  else if (!draft || options.length === 0) return;
+  else if (nextIndex !== undefined) draft.selection = options.at(nextIndex % options.length);
+  else if (event.key === "Escape")
+    draft = { ...draft, search: Promise.resolve([]), options: [], selection: undefined };
   else return;
   event.preventDefault();
   scheduleRender();
@@ -92,7 +113,7 @@ function handleKeyDown(event) {
 function renderOption(species, index) {
   const { name, dex, evolutions, matched_name } = species;
   const selectOption = () => {
-    if (draft) draft = { ...draft, search: Promise.resolve([species]), activeIndex: 0 };
+    if (draft) draft = { ...draft, search: Promise.resolve([]), selection: species };
     focusElement("[name=cp]");
   };
   const notes = [
@@ -101,20 +122,20 @@ function renderOption(species, index) {
     `#${dex}`,
   ];
   return html`<div id=${`species-${index}`} role="option" onclick=${selectOption}
-    aria-selected=${index === draft?.activeIndex}>
+    aria-selected=${index === getActiveIndex()}>
     <span>${name}</span><span class="secondary">${joinParts(notes)}</span>
   </div>`;
 }
 
 /**
  * @param {string} value A species id, or any text that the service may resolve.
- * @param {(species: string) => void} onCommit Called when the focus leaves the edited field.
  * @param {string | false} errorId
  */
-export function renderSpeciesField(value, onCommit, errorId) {
+export function renderSpeciesField(value, errorId) {
   if (!namesById.has(value)) nameTask.load([value], (signal) => searchSpecies(value, signal));
   const options = draft?.isOpen ? draft.options : [];
   const isExpanded = options.length > 0;
+  const activeIndex = isExpanded ? getActiveIndex() : -1;
   // A blur would commit the highlighted option before the click on another is dispatched.
   const keepFocus = (/** @type {Event} */ event) => event.preventDefault();
   return html`<div class="combobox">
@@ -122,12 +143,12 @@ export function renderSpeciesField(value, onCommit, errorId) {
       ${formatField("species")}
       <input name="species" role="combobox" aria-autocomplete="list" aria-controls="species-options"
         aria-expanded=${String(isExpanded)}
-        aria-activedescendant=${isExpanded && `species-${draft?.activeIndex}`}
+        aria-activedescendant=${activeIndex >= 0 && `species-${activeIndex}`}
         aria-invalid=${Boolean(errorId)} aria-describedby=${errorId}
         placeholder=${getText("predict.speciesPlaceholder")} spellcheck="false" enterkeyhint="next"
         .value=${draft?.text ?? namesById.get(value) ?? value}
         oninput=${(/** @type {FieldEvent} */ event) => updateDraft(event.currentTarget.value)}
-        onkeydown=${handleKeyDown} onblur=${() => commitDraft(onCommit)}/>
+        onkeydown=${handleKeyDown} onblur=${commitDraft}/>
     </label>
     <div id="species-options" role="listbox" aria-label=${getText("predict.suggestions")}
       hidden=${!isExpanded} onmousedown=${keepFocus}>${options.map(renderOption)}</div>

@@ -38,6 +38,8 @@ const MIN_DIGIT_COUNTS = new Map([
 export const predictionTask = new Task();
 let isTyping = false;
 let typingTimer = 0;
+/** Whether the species and the CP are being entered, so that editing them starts no other Pokémon. */
+let isEnteringPokemon = false;
 
 export const getLeague = () => getEnumParam("league", LEAGUES);
 export const getTargetLevel = () => getEnumParam("target_level", TARGET_LEVELS);
@@ -46,18 +48,26 @@ export function listRequiredFields() {
   return findSelectedModel()?.inputs ?? ["species", "cp"];
 }
 
+/** Returns the required fields without a value. For a formula, the three IVs replace the CP. */
+export function listMissingFields() {
+  const inputs = readInputs();
+  const isCpOptional = hasFormula(findSelectedModel()) && IV_FIELDS.every((field) => inputs[field]);
+  return listRequiredFields().filter(
+    (field) => !inputs[field] && !(field === "cp" && isCpOptional),
+  );
+}
+
 /** Returns the fields other than species and CP: the optional ones, and any that a fit requires. */
 function listDetailFields() {
-  const fields = new Set([...OPTIONAL_FIELDS, ...listRequiredFields()]);
+  const fields = new Set([...OPTIONAL_FIELDS, "purify", ...listRequiredFields()]);
   return [...fields].filter((field) => field !== "species" && field !== "cp");
 }
 
 /** Returns the request fields that have a value. */
 export function readInputs() {
-  const entries = ["species", "cp", ...listDetailFields()].map((field) => [
-    field,
-    getParam(field).trim(),
-  ]);
+  const entries = ["species", "cp", ...listDetailFields()]
+    .filter((field) => field !== "purify" || getParam("shadow") === "true")
+    .map((field) => [field, getParam(field).trim()]);
   return /** @type {Record<string, string>} */ (
     Object.fromEntries(entries.filter(([, value]) => value))
   );
@@ -67,17 +77,22 @@ export function clearDetails() {
   setParams(Object.fromEntries(listDetailFields().map((field) => [field, ""])));
 }
 
-/**
- * Starts a new history entry for another Pokémon, without the details of the previous one.
- * @param {string} species
- */
-export function changeSpecies(species) {
-  const previous = getParam("species");
-  if (species === previous) return;
-  if (!previous) return setParams({ species });
-  pushParams({ species });
+/** Starts a history entry for another Pokémon, without the details of the previous one. */
+function startPokemon() {
+  pushParams({});
   clearDetails();
-  predictionTask.reset();
+}
+
+/** Starts another Pokémon, unless the user is about to correct a name that was rejected. */
+export function editSpecies() {
+  if (getParam("species") && predictionTask.problem?.field !== "species") startPokemon();
+  isEnteringPokemon = true;
+}
+
+/** @param {string} species */
+export function setSpecies(species) {
+  if (species !== getParam("species")) predictionTask.reset();
+  setParams({ species });
 }
 
 /**
@@ -85,6 +100,11 @@ export function changeSpecies(species) {
  * @param {string} text
  */
 export function typeValue(field, text) {
+  if (field === "cp") {
+    // While there is a problem, an edit is a correction.
+    if (!isEnteringPokemon && getParam("cp") && !predictionTask.problem) startPokemon();
+    isEnteringPokemon = true;
+  }
   isTyping = true;
   clearTimeout(typingTimer);
   const isTooShort = /^\d+$/.test(text) && text.length < (MIN_DIGIT_COUNTS.get(field) ?? 0);
@@ -92,9 +112,15 @@ export function typeValue(field, text) {
   setParams({ [field]: text });
 }
 
-export function finishTyping() {
+function finishTyping() {
   isTyping = false;
   scheduleRender();
+}
+
+/** @param {Event} event The event with which the user leaves a field or the history entry. */
+export function finishEditing({ target }) {
+  if (!(target instanceof Element && target.matches("[name=species]"))) isEnteringPokemon = false;
+  finishTyping();
 }
 
 /** Returns the problem of the prediction, unless it is about a value that is still to be typed. */
@@ -105,14 +131,14 @@ export function getVisibleProblem() {
   return isTyping && isAboutValue ? undefined : problem;
 }
 
-/** A species without a CP is requested too, so that a final form is reported at once. */
+/** A species without a CP is requested too, so that an unknown name is reported at once. */
 export function loadPrediction() {
   if (!catalogTask.value) return;
   const inputs = readInputs();
   if (!listRequiredFields().some((field) => inputs[field])) return predictionTask.reset();
   const model = findSelectedModel();
   const projections = {
-    include: "matches,hp",
+    include: "matches,hp,current,mega",
     leagues: getLeague(),
     target_level: getTargetLevel(),
   };
@@ -127,3 +153,5 @@ export function loadPrediction() {
     isTyping ? DEBOUNCE_MS : 0,
   );
 }
+
+addEventListener("popstate", finishEditing);
