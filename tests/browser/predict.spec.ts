@@ -29,7 +29,7 @@ test("lists evolutions strongest first, on one screen, with odds and requirement
   await expect(page.locator(".evolution-title > strong")).toHaveText(names);
   await expect(findEvolution(page, "Vaporeon")).toContainText("1 in 3");
   await expect(findEvolution(page, "Glaceon")).toContainText("Glacial Lure");
-  await expect(findEvolution(page, "Umbreon")).toContainText(/10 km.*night/);
+  await expect(findEvolution(page, "Umbreon")).toContainText(/night.*10 km/);
   await expect(findEvolution(page, "Flareon")).toHaveAttribute("style", /type-fire/);
   await expectPresentable(page, "predict-branches");
 
@@ -122,6 +122,9 @@ test("asks for an open form, after the range over all forms", async ({ page }) =
 test("offers the CP that the level and IVs imply", async ({ page }) => {
   await page.goto("/?species=pidgey&cp=388&level=20&attack_iv=15&defense_iv=15&stamina_iv=14");
   await expect(page.getByRole("alert")).toContainText(/has CP 387\./);
+  await openSection(page, "Add details");
+  await expect(page.getByLabel("Level", { exact: true })).toHaveAccessibleDescription(/387/);
+  await expectPresentable(page, "predict-implied-cp");
   await pressButton(page, "Use CP 387");
   await expect(page.locator("#prediction")).toContainText("IVs 15/15/14");
 });

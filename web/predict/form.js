@@ -54,7 +54,10 @@ function listPrimaryFields() {
 /** @param {string} field */
 function getErrorId(field) {
   const problem = getVisibleProblem();
-  return problem?.field === field && problem.code !== "final_form" && ERROR_ID;
+  // If the other inputs imply another CP, any one of them may be the wrong one.
+  const isConflict = problem?.field === "cp" && problem.code === "impossible_clues";
+  const isSuspect = isConflict && OPTIONAL_FIELDS.includes(field) && getParam(field) !== "";
+  return (isSuspect || problem?.field === field) && problem?.code !== "final_form" && ERROR_ID;
 }
 
 /** @param {string} field */
