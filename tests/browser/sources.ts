@@ -39,7 +39,7 @@ function readEnum(path: string, name: string): [string, string][] {
 }
 
 /** Rust path, such as `Code::Busy` → message key, such as `problem.busy`. */
-const CODE_KEYS = new Map([
+const CODE_KEYS = new Map<string, string>([
   ...readSource("src/problem/code.rs")
     .matchAll(/(\w+) = "(\w+)", \d+,/g)
     .map(([, variant, name]) => [`Code::${variant}`, `problem.${name}`] as const),
