@@ -23,6 +23,8 @@ export function renderCutoffs(species) {
       query: { leagues: "little,great,ultra" },
     }),
   );
+  // The prediction reports an unknown name, at its field.
+  if (cutoffsTask.problem?.code === "species_not_found") return false;
   return [renderTaskProblem(cutoffsTask), renderTaskResult(cutoffsTask, renderCutoffsCard)];
 }
 

@@ -56,7 +56,7 @@ export default {
   "league.great": "スーパーリーグ",
   "league.ultra": "ハイパーリーグ",
   "league.master": "マスターリーグ",
-  "league.rank": "4,096通り中{rank}位",
+  "league.rank": "{rank}位/4,096",
   "league.cpAtLevel": "レベル{level}でCP {cp}",
   "league.eligible": "上限に収まる確率{percent}",
   "league.overCap": "CP上限{cap}を超えます",
@@ -68,7 +68,7 @@ export default {
   "cutoffs.safe": "必ず収まる",
   "cutoffs.noCap": "このリーグにCP上限はありません。",
   "verdict.fits": "出場可",
-  "verdict.mayFit": "出場できるかも",
+  "verdict.mayFit": "可能性あり",
   "verdict.tooStrong": "強すぎ",
   "verdict.tooWeak": "弱すぎ",
 
