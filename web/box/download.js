@@ -1,6 +1,10 @@
 // Saves the ranking as it is on screen: the same rows, order, evolutions and language.
 
-import { describeCost, describeLeagueResult, listConditions } from "../components/evolution.js";
+import {
+  describeLeagueResult,
+  describeTotalCost,
+  listConditions,
+} from "../components/evolution.js";
 import { findModel, formatModelName } from "../core/catalog.js";
 import { downloadFile, encodeCsv } from "../core/files.js";
 import { formatField, getText, joinParts } from "../core/i18n.js";
@@ -38,7 +42,8 @@ function listLeagueColumns({ league }) {
   const getResult = (/** @type {RankedRow} */ { evolution }) => evolution.leagues?.[league];
   const describeResult = (/** @type {RankedRow} */ row) => {
     const result = getResult(row);
-    return result && joinParts([describeLeagueResult(result), result.rank && describeCost(result)]);
+    const cost = result?.rank && describeTotalCost(row.evolution, result);
+    return result && joinParts([describeLeagueResult(result), cost]);
   };
   return [
     [getText("sort.rank"), (row) => getResult(row)?.rank?.estimate],
@@ -55,7 +60,7 @@ function listColumns(box) {
     [getText("download.line"), ({ prediction }) => getLineNumber(prediction)],
     [formatField("species"), ({ prediction }) => prediction.name],
     [formatField("cp"), ({ prediction }) => prediction.cp],
-    [formatField("evolves_to"), ({ evolution }) => evolution.name],
+    [formatField("evolves_to"), ({ evolution }) => (evolution.stage ? evolution.name : null)],
     [getText("sort.cp"), ({ evolution }) => evolution.predicted_cp],
     ...listIntervalColumns(getText("sort.cp"), ({ evolution }) => evolution),
     [getText("download.candy"), ({ evolution }) => (evolution.stage ? evolution.candy : null)],

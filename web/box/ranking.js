@@ -1,4 +1,4 @@
-// Filters and sorts a box on the device. Each row is represented by one of its evolutions.
+// Filters and sorts a box on the device. Each row is represented by one evolution, or as it is.
 
 import { getEnumParam, getParam } from "../core/address.js";
 import { getText, parseCount } from "../core/i18n.js";
@@ -15,26 +15,19 @@ import { memoizeLast } from "../core/task.js";
 /** The worst league rank: the number of sets of IVs. */
 const MAX_RANK = 4096;
 
-/**
- * @param {Evolution} evolution
- * @param {League | ""} league
- */
-export function findLeagueResult({ leagues }, league) {
-  return league ? leagues?.[league] : undefined;
-}
-
 /** @type {Record<SortKey, Scorer>} A higher score sorts first. */
 const SCORERS = {
-  rank: (evolution, _, league) => {
-    const result = findLeagueResult(evolution, league);
+  rank: ({ leagues, stage }, { evolutions }, league) => {
+    const result = league ? leagues?.[league] : undefined;
     if (!result?.rank) return -Number.MAX_VALUE;
     // A rank compares IVs within one species, so it is high even for a weak species.
-    return -result.rank.estimate - (result.reaches_cap ? 0 : MAX_RANK);
+    const isUnevolved = league === "master" && evolutions.some((it) => it.stage > stage);
+    const isSuitable = result.reaches_cap && result.eligible >= 0.5 && !isUnevolved;
+    return -result.rank.estimate - (isSuitable ? 0 : MAX_RANK);
   },
   cp: ({ predicted_cp }) => predicted_cp,
   cp_gain: ({ predicted_cp }, { cp }) => predicted_cp - (cp ?? 0),
-  // A free evolution has no ratio, and is the best use of candy.
-  cp_per_candy: ({ cp_per_candy }) => cp_per_candy ?? Number.MAX_VALUE,
+  cp_per_candy: ({ cp_per_candy }) => cp_per_candy ?? -Number.MAX_VALUE,
 };
 
 /**

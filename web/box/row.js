@@ -1,14 +1,10 @@
 // One Pokémon of a box: what identifies it, and its evolutions.
 
-import { renderButton, renderPhrases, renderSection } from "../components/controls.js";
+import { renderButton } from "../components/controls.js";
 import {
-  describeCost,
-  describeLeagueResult,
   describeMatches,
-  formatCandy,
-  formatCpRange,
-  renderBar,
-  renderConditions,
+  listConditions,
+  renderEvolutionRow,
   sortStrongestFirst,
 } from "../components/evolution.js";
 import { renderWarnings } from "../components/feedback.js";
@@ -17,12 +13,10 @@ import { FORMULA_ID, findModel, formatModelName } from "../core/catalog.js";
 import { html } from "../core/html.js";
 import { formatField, formatNumber, getText, joinParts } from "../core/i18n.js";
 import { describeProblem } from "../core/problems.js";
-import { findLeagueResult, listOutcomes } from "./ranking.js";
 
 /**
- * @import { Evolution, League, PredictedRow, RejectedRow, Warning } from "../types.js"
- * @import { RankedRow } from "./ranking.js"
- * @import { Box } from "./state.js"
+ * @import { Evolution, PredictedRow, RejectedRow, Warning } from "../types.js"
+ * @import { RankedRow, SortKey } from "./ranking.js"
  */
 
 /** @param {Warning} warning */
@@ -52,88 +46,81 @@ export function describeIdentity(prediction) {
 }
 
 /**
+ * Returns the name and the CP, on one line.
  * @param {PredictedRow} prediction
- * @param {string} evolutionName
  */
-export function renderRowTitle({ name, cp }, evolutionName) {
-  const origin = [name, cp].filter(Boolean).join("\u00a0");
-  return html`<span class="row-title">${origin}${"\u00a0→ "}<strong>${evolutionName}</strong></span>`;
-}
-
-/** @param {Pick<Evolution, "predicted_cp" | "low" | "high">} estimate */
-export function renderEstimate(estimate) {
-  return html`<span class="row-value">
-    <strong>${formatNumber(estimate.predicted_cp)}</strong>
-    ${estimate.low !== estimate.high && html`<span class="secondary">${formatCpRange(estimate)}</span>`}
-  </span>`;
-}
-
-/**
- * @param {Evolution} evolution
- * @param {League | ""} league
- */
-function renderOutcome(evolution, league) {
-  const { stage, cp_per_candy } = evolution;
-  const result = findLeagueResult(evolution, league);
-  const costs = [
-    stage > 0 && formatCandy(evolution),
-    cp_per_candy !== null && getText("evolution.cpPerCandy", { value: formatNumber(cp_per_candy) }),
-  ];
-  const leagueCost = result?.rank && getText("league.cost", { cost: describeCost(result) });
-  return [
-    html`<span class="secondary">${renderPhrases(joinParts(costs))}</span>`,
-    result &&
-      html`<span class="league">${renderPhrases(joinParts([describeLeagueResult(result), leagueCost]))}</span>`,
-    result?.cp &&
-      !result.reaches_cap &&
-      html`<span class="caution">${getText("league.belowCap", result)}</span>`,
-    renderConditions(evolution),
-  ];
-}
-
-/**
- * @param {Box} box
- * @param {RankedRow} row
- */
-export function renderRankedRow({ league }, { prediction, evolution }) {
-  const hasWarnings = !prediction.warnings.every(isFileWarning);
-  const summary = html`<span class="row">
-    ${renderRowTitle(prediction, evolution.name)}
-    ${renderEstimate(evolution)}
-    <span class="secondary">${renderPhrases(describeIdentity(prediction))}</span>
-    ${renderOutcome(evolution, league)}
-    ${hasWarnings && html`<span class="caution">${getText("box.hasWarnings")}</span>`}
-  </span>`;
-  return renderSection(`row-${prediction.row}`, summary, () => renderBranches(prediction, league));
+export function formatPokemon({ name, cp }) {
+  return [name, cp].filter(Boolean).join("\u00a0");
 }
 
 /**
  * @param {PredictedRow} prediction
- * @param {League | ""} league
+ * @param {Pick<Evolution, "species" | "name">} outcome An evolution, or the Pokémon as it is.
  */
-function renderBranches(prediction, league) {
-  const { row, model, name, family, warnings } = prediction;
-  const evolutions = sortStrongestFirst(listOutcomes(prediction));
-  const scaleMax = Math.max(...evolutions.map(({ high }) => high));
-  const branches = evolutions.map(
-    (evolution) => html`<li class="row">
-      <strong>${evolution.name}</strong>
-      ${renderEstimate(evolution)}
-      ${renderBar(evolution, scaleMax)}
-      ${renderOutcome(evolution, league)}
-    </li>`,
+export function renderRowTitle(prediction, { species, name }) {
+  const origin = formatPokemon(prediction);
+  return species === prediction.species
+    ? html`<strong class="row-title">${origin}</strong>`
+    : html`<span class="row-title">${origin}${"\u00a0→ "}<strong>${name}</strong></span>`;
+}
+
+/**
+ * @param {string} id The id of the enclosing row.
+ * @param {Evolution[]} evolutions
+ */
+export function renderBranches(id, evolutions) {
+  const rows = sortStrongestFirst(evolutions).map((evolution) =>
+    renderEvolutionRow({ id: `${id}-${evolution.species}`, evolution }),
   );
-  const names = [formatModelName(findModel(model))];
+  return rows.length > 0 && html`<div class="evolutions">${rows}</div>`;
+}
+
+/**
+ * Returns the number that the ranking is sorted by, unless the row shows it by default.
+ * @param {RankedRow} row
+ * @param {SortKey} sortKey
+ */
+function formatSortValue({ evolution, score }, sortKey) {
+  const { stage, predicted_cp, cp_per_candy } = evolution;
+  const secondary = getText("evolution.cp", { cp: predicted_cp });
+  if (sortKey === "cp_gain") {
+    return { primary: `${score > 0 ? "+" : ""}${formatNumber(score)}`, secondary };
+  }
+  if (sortKey !== "cp_per_candy") return undefined;
+  return { primary: stage > 0 && cp_per_candy !== null ? formatNumber(score) : "–", secondary };
+}
+
+/**
+ * @param {RankedRow} rankedRow
+ * @param {SortKey} sortKey
+ */
+export function renderRankedRow(rankedRow, sortKey) {
+  const { prediction, evolution } = rankedRow;
+  const { row, model, name, family, evolutions } = prediction;
+  const id = `row-${row}`;
+  const warnings = prediction.warnings.filter((it) => !isFileWarning(it));
   const openPlan = () => navigateTo(buildUrl({ tab: "plan", family_filter: name ?? "" }));
-  return [
-    renderWarnings(
-      `row-${row}-warnings`,
-      warnings.filter((it) => !isFileWarning(it)),
+  const renderDetails = () => [
+    renderWarnings(`${id}-warnings`, warnings),
+    renderBranches(
+      id,
+      evolutions.filter((it) => it !== evolution),
     ),
-    html`<ul class="branches">${branches}</ul>`,
-    model !== FORMULA_ID && html`<p class="secondary">${getText("model.used", { names })}</p>`,
+    model !== FORMULA_ID &&
+      html`<p class="secondary">${getText("model.used", { names: [formatModelName(findModel(model))] })}</p>`,
     family && renderButton(getText("box.planFamily"), openPlan),
   ];
+  return renderEvolutionRow({
+    id,
+    evolution,
+    title: renderRowTitle(prediction, evolution),
+    value: formatSortValue(rankedRow, sortKey),
+    notes: [
+      describeIdentity(prediction),
+      joinParts([listConditions(evolution), warnings.length > 0 && getText("box.hasWarnings")]),
+    ],
+    renderDetails,
+  });
 }
 
 /** @param {RejectedRow} row */

@@ -6,27 +6,33 @@ import { getEnumParam, getParam } from "../core/address.js";
 import { catalogTask, findSelectedModel, getPredictionToken, hasFormula } from "../core/catalog.js";
 import { buildFormData, readFile } from "../core/files.js";
 import { BATCH_TIMEOUT_MS, sendRequest } from "../core/request.js";
-import { getMappingJson, readRecord, setMappingJson, writeRecord } from "../core/storage.js";
+import {
+  getMapping,
+  getSheet,
+  readRecord,
+  setMapping,
+  setSheet,
+  writeRecord,
+} from "../core/storage.js";
 import { Task } from "../core/task.js";
+import { clearMarks } from "./inventory.js";
 
 /**
  * @import { League, PredictedRow, RejectedRow } from "../types.js"
  * @typedef {object} Box
  * @property {File} file
  * @property {string} model The `model` parameter of the request.
- * @property {string | undefined} columns The `columns` parameter of the request.
  * @property {League | ""} league
  * @property {PredictedRow[]} predictions
- * @property {RejectedRow[]} finalForms
  * @property {RejectedRow[]} failures
  */
 
 const RECORD_KEY = "box";
 
 export const boxSource = new DataSource("box-file", () => {
-  const { file, mapping } = boxSource;
-  if (!file) boxTask.reset();
-  setMappingJson(file ? JSON.stringify(mapping) : "");
+  boxTask.reset();
+  setMapping(boxSource.mapping);
+  setSheet(boxSource.sheet);
 });
 /** @type {Task<Box>} */
 export const boxTask = new Task("status.predicting");
@@ -43,6 +49,7 @@ export function selectBoxFile(file) {
     const copy = file && (await readFile(file));
     // Awaited, so that a box that is on screen survives a reload.
     await writeRecord(RECORD_KEY, copy);
+    clearMarks();
     boxSource.selectFile(copy);
   });
 }
@@ -50,8 +57,8 @@ export function selectBoxFile(file) {
 export function restoreBox() {
   fileTask.run(async (signal) => {
     const file = await readRecord(RECORD_KEY);
-    const mapping = JSON.parse(getMappingJson() || "{}");
-    if (file && !signal.aborted) Object.assign(boxSource, { file, mapping });
+    if (signal.aborted || !file) return;
+    Object.assign(boxSource, { file, mapping: getMapping(), sheet: getSheet() });
   });
 }
 
@@ -60,17 +67,17 @@ export function getBoxLeague() {
 }
 
 export function loadBox() {
-  const { file, columnsParam: columns } = boxSource;
+  const { file } = boxSource;
   if (!file || !catalogTask.value) return;
   const selectedModel = findSelectedModel();
   const model = getParam("model");
   const league = getBoxLeague();
   const query = {
+    ...boxSource.query,
     model,
-    columns,
     echo: "true",
     leagues: league,
-    include: hasFormula(selectedModel) ? "matches" : "",
+    include: hasFormula(selectedModel) ? "current,matches" : "",
   };
   const token = getPredictionToken();
   boxTask.load([file, JSON.stringify(query), selectedModel?.id, token], async (signal) => {
@@ -83,15 +90,12 @@ export function loadBox() {
       timeoutMs: BATCH_TIMEOUT_MS,
       onUploadProgress: boxTask.setProgress,
     });
-    const rejectedRows = rows.filter((row) => "error" in row);
     return {
       file,
       model,
-      columns,
       league,
       predictions: rows.filter((row) => "evolutions" in row),
-      finalForms: rejectedRows.filter(({ error }) => error.code === "final_form"),
-      failures: rejectedRows.filter(({ error }) => error.code !== "final_form"),
+      failures: rows.filter((row) => "error" in row),
     };
   });
 }

@@ -37,7 +37,7 @@ import { boxSource, boxTask, fileTask, getBoxLeague, loadBox, selectBoxFile } fr
 
 /**
  * @import { Option } from "../components/controls.js"
- * @import { PredictedRow, Problem } from "../types.js"
+ * @import { PredictedRow, Problem, Warning } from "../types.js"
  * @import { Box } from "./state.js"
  */
 
@@ -67,10 +67,11 @@ export function renderBoxView() {
   loadBox();
   const { id, file } = boxSource;
   const { modelIds, warnings } = summarizeModels(boxTask.value);
-  return html`<div class="stack">
+  const fileWarnings = warnings.filter((it) => !isIgnoredInputsWarning(it));
+  return html`<div class="stack box" data-filled=${Boolean(file)}>
     ${renderViewHeader(getText("box.title"), getText("box.subtitle"))}
     <div class="split">
-      <div class="card">
+      <div class="stack box-source">
         ${renderFilePicker({
           id,
           file,
@@ -81,12 +82,10 @@ export function renderBoxView() {
         })}
         ${renderTaskProblem(fileTask, () => [createChooseFileAction(id)])}
         ${renderTaskProblem(boxTask, listActions)}
-        ${renderWarnings(
-          "file-warnings",
-          warnings.filter((it) => !isIgnoredInputsWarning(it)),
-        )}
-        ${renderColumnPicker(boxSource)}
-        ${boxTask.value && renderRejectedRows(boxTask.value)}
+        <div class="box-sections">
+          ${renderColumnPicker(boxSource)}
+          ${boxTask.value && renderFileIssues(boxTask.value, fileWarnings)}
+        </div>
       </div>
       <div class="stack">
         ${renderTaskProblem(catalogTask)}
@@ -98,23 +97,26 @@ export function renderBoxView() {
   </div>`;
 }
 
-/** @param {Box} box */
-function renderRejectedRows({ failures, finalForms }) {
-  const title = html`<span class="caution">${getText("box.failures", { count: failures.length })}</span>`;
-  const actions = [createOpenColumnsAction(boxSource), createChooseFileAction(boxSource.id)];
-  if (failures.some(({ error }) => isModelProblem(error)))
-    actions.unshift(createLeaveModelAction());
-  return [
-    failures.length > 0 &&
-      renderSection("failures", title, () => [
-        renderActions(actions),
-        renderPagedList("failure-rows", failures, renderRejectedRow),
-      ]),
-    finalForms.length > 0 &&
-      renderSection("final-forms", getText("box.finalForms", { count: finalForms.length }), () =>
-        renderPagedList("final-form-rows", finalForms, renderRejectedRow),
-      ),
-  ];
+/**
+ * A section with the rejected rows, and the warnings about columns.
+ * @param {Box} box
+ * @param {Warning[]} warnings
+ */
+function renderFileIssues({ failures }, warnings) {
+  const count = failures.length;
+  if (count + warnings.length === 0) return false;
+  const title = getText(count > 0 ? "box.failures" : "box.hasWarnings", { count });
+  return renderSection("failures", html`<span class="caution">${title}</span>`, () => {
+    const actions = [createOpenColumnsAction(boxSource), createChooseFileAction(boxSource.id)];
+    const needsFormula = failures.some(
+      ({ error }) => isModelProblem(error) || error.code === "final_form",
+    );
+    return [
+      renderWarnings("file-warnings", warnings),
+      renderActions(needsFormula ? [createLeaveModelAction(), ...actions] : actions),
+      renderPagedList("failure-rows", failures, renderRejectedRow),
+    ];
+  });
 }
 
 /** @param {Box} box */
@@ -144,13 +146,14 @@ function renderRanking(box) {
     <p>${getText("box.noMatch")}</p>
     ${renderButton(getText("box.clearFilters"), clearFilters)}
   </div>`;
-  return html`<div class="card">
+  const sortKey = getSortKey(box);
+  return html`<div class="stack">
     ${renderToolbar(box)}
     <div class="heading">
-      <p role="status">${getText("box.rowCount", { count: rows.length, total: box.predictions.length })}</p>
+      <p role="status" class="secondary">${getText("box.rowCount", { count: rows.length, total: box.predictions.length })}</p>
       ${rows.length > 0 && renderButton(getText("box.download"), () => downloadRanking(box), "quiet")}
     </div>
-    ${rows.length > 0 ? renderPagedList("ranking", rows, (row) => renderRankedRow(box, row)) : placeholder}
+    ${rows.length > 0 ? renderPagedList("ranking", rows, (row) => renderRankedRow(row, sortKey)) : placeholder}
   </div>`;
 }
 

@@ -22,13 +22,25 @@ export async function readFile(file) {
 }
 
 /**
- * Returns a multipart body with the defined `parts`.
+ * Returns `file` gzipped, unless it is already. Rejects as `readFile` does.
+ * @param {File} file
+ */
+export async function compressFile(file) {
+  const copy = await readFile(file);
+  const signature = new Uint8Array(await copy.slice(0, 2).arrayBuffer());
+  if (signature[0] === 0x1f && signature[1] === 0x8b) return copy;
+  const stream = copy.stream().pipeThrough(new CompressionStream("gzip"));
+  return new File([await new Response(stream).arrayBuffer()], file.name);
+}
+
+/**
+ * Returns a multipart body with the defined `parts`. Files are gzipped.
  * @param {Record<string, File | string | undefined>} parts
  */
 export async function buildFormData(parts) {
   const body = new FormData();
   for (const [name, part] of Object.entries(parts)) {
-    if (part) body.append(name, part instanceof File ? await readFile(part) : part);
+    if (part) body.append(name, part instanceof File ? await compressFile(part) : part);
   }
   return body;
 }

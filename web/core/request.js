@@ -7,7 +7,7 @@ import { getToken, setToken } from "./storage.js";
  * @import { Problem } from "../types.js"
  * @typedef {object} RequestOptions
  * @property {AbortSignal} signal
- * @property {"GET" | "POST" | "DELETE"} [method] Defaults to POST with a body, and GET without.
+ * @property {"GET" | "POST" | "PUT" | "DELETE"} [method] Defaults to POST with a body, and GET without.
  * @property {Record<string, string | undefined>} [query] Empty values are omitted.
  * @property {FormData | Blob | object} [body] A plain object or an array is sent as JSON.
  * @property {string} [token] The bearer token, for a route that requires it.

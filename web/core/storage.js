@@ -34,12 +34,29 @@ function createStoredString(area, key) {
   return [getValue, setValue];
 }
 
+/**
+ * Returns the getter and the setter of a JSON object in local storage. Invalid JSON reads as `{}`.
+ * @template T
+ * @param {string} key
+ * @returns {[() => Record<string, T>, (value: Record<string, T>) => void]}
+ */
+export function createStoredObject(key) {
+  const [getJson, setJson] = createStoredString("localStorage", key);
+  const getValue = () => {
+    try {
+      return { ...JSON.parse(getJson() || "{}") };
+    } catch {
+      return {};
+    }
+  };
+  return [getValue, (value) => setJson(Object.keys(value).length ? JSON.stringify(value) : "")];
+}
+
 export const [getToken, setToken] = createStoredString("sessionStorage", "evocp-token");
 export const [getLanguage, setLanguage] = createStoredString("localStorage", "evocp-language");
-/** The box's column mapping, as JSON. */
-export const [getMappingJson, setMappingJson] = createStoredString("localStorage", "evocp-columns");
-/** A JSON object from family id to the candy count as typed. */
-export const [getCandyJson, setCandyJson] = createStoredString("localStorage", "evocp-candy");
+/** The column mapping of the box. */
+export const [getMapping, setMapping] = createStoredObject("evocp-columns");
+export const [getSheet, setSheet] = createStoredString("localStorage", "evocp-sheet");
 
 /**
  * Returns the value of `key` in IndexedDB, or `undefined`.
