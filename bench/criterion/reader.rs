@@ -6,9 +6,7 @@ use std::{collections::BTreeMap, hint::black_box, time::Duration};
 
 use bytes::Bytes;
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use evocp::dataset::{
-    Aliases, Field, FieldKind, OutputCell, ReadLimits, Records, RowSource, Schema,
-};
+use evocp::dataset::{Aliases, Field, FieldKind, OutputCell, ReadLimits, RowSource, Schema, Table};
 use foldhash::HashMap;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -184,15 +182,15 @@ fn bench_small_inputs(criterion: &mut Criterion) {
     let object = r#"{"species":"Pidgey","cp":388}"#;
     criterion.bench_function("json object", |bench| {
         bench.iter(|| {
-            let object = Records::from_json_object(black_box(object), &schema).unwrap();
-            black_box(fields.map(|field| object.get(0).unwrap().get_cell(field)));
+            let object = Table::from_json_object(black_box(object), &schema).unwrap();
+            black_box(fields.map(|field| object.get_record(0).unwrap().get_cell(field)));
         })
     });
     let array = format!("[{}]", vec![object; 10_000].join(","));
     criterion.bench_function("json batch of 10,000", |bench| {
         bench.iter(|| {
             RowSource::Json(array.as_str().into())
-                .read_records(&schema)
+                .read_batch(&schema)
                 .unwrap()
         });
     });
@@ -205,12 +203,12 @@ fn bench_small_inputs(criterion: &mut Criterion) {
     ];
     criterion.bench_function("csv batch of 10,000, read and written", |bench| {
         bench.iter(|| {
-            let records = stream_csv(&file).read_records(&schema).unwrap();
+            let records = stream_csv(&file).read_batch(&schema).unwrap();
             let writer = records
                 .build_csv_writer(&["evolves_to", "predicted_cp", "cp_per_candy"])
                 .unwrap();
             let mut output = String::new();
-            for row in 0..records.len() {
+            for row in 0..records.get_row_count() {
                 writer.write_row(&mut output, row, &cells);
             }
             writer.encode(output)

@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use evocp::dataset::{Cell, Record, Records};
+use evocp::dataset::{Cell, Record, Table};
 use evocp_fuzz::{CP, SCHEMA, WEIGHT, stream_csv};
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let object = json!({"cp": text, "weight": text}).to_string();
-    let records = Records::from_json_object(&object, &SCHEMA).unwrap();
-    check_numbers(text, records.get(0).unwrap());
+    let records = Table::from_json_object(&object, &SCHEMA).unwrap();
+    check_numbers(text, records.get_record(0).unwrap());
 
     // Each line is one cell, so that a column's cells determine each other's decimal mark.
     let cells: Vec<_> = text.split('\n').collect();

@@ -2,18 +2,16 @@
 
 #![no_main]
 
-use evocp::dataset::{Cell, FileFormat, OutputCell, Record, Records, RowSource, Table};
+use evocp::dataset::{Cell, FileFormat, OutputCell, Record, RowSource, Table};
 use evocp_fuzz::{SCHEMA, stream_csv};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let table = stream_csv(file, usize::MAX).read_table(&SCHEMA).ok();
     let records = stream_csv(file, 1 + file.len() % 13)
-        .read_records(&SCHEMA)
+        .read_batch(&SCHEMA)
         .ok();
     assert_eq!(
-        records
-            .as_ref()
-            .map(|records| format_rows(records.get_table())),
+        records.as_ref().map(format_rows),
         table.as_ref().map(format_rows)
     );
     if let Some(records) = records {
@@ -22,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             String::new(),
         );
         writer.write_header(&mut output);
-        for row in 0..records.len() {
+        for row in 0..records.get_row_count() {
             writer.write_row(
                 &mut output,
                 row,
@@ -37,8 +35,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         .read_table(&SCHEMA)
         .map(|table| format_rows(&table));
     _ = RowSource::Json(text.into())
-        .read_records(&SCHEMA)
-        .map(|records| format_rows(records.get_table()));
+        .read_batch(&SCHEMA)
+        .map(|records| format_rows(&records));
     for format in [
         FileFormat::JsonLines,
         FileFormat::Workbook,
@@ -51,10 +49,10 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         };
         _ = build_source().read_preview(&SCHEMA);
         _ = build_source()
-            .read_records(&SCHEMA)
-            .map(|records| format_rows(records.get_table()));
+            .read_batch(&SCHEMA)
+            .map(|records| format_rows(&records));
     }
-    _ = Records::from_json_object(text, &SCHEMA).map(|object| format_rows(object.get_table()));
+    _ = Table::from_json_object(text, &SCHEMA).map(|object| format_rows(&object));
 });
 
 fn format_rows(table: &Table) -> Vec<(u64, Result<Vec<String>, String>)> {
@@ -62,7 +60,7 @@ fn format_rows(table: &Table) -> Vec<(u64, Result<Vec<String>, String>)> {
         let cells = table.get_record(row).map(format_cells);
         (
             table.get_line(row),
-            cells.map_err(|error| error.to_string()),
+            cells.map_err(|error| format!("{error:?}")),
         )
     };
     (0..table.get_row_count()).map(format_row).collect()

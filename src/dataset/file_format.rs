@@ -38,7 +38,7 @@ impl FileFormat {
         signatures.iter().any(|it| bytes.starts_with(it))
     }
 
-    pub(super) fn is_json(self) -> bool {
+    pub fn is_json(self) -> bool {
         matches!(self, Self::Json | Self::JsonLines)
     }
 }

@@ -1,7 +1,7 @@
 //! Reads rows of CSV, JSON, JSON Lines and workbooks into typed columns.
 //!
-//! A [`Schema`] lists the fields to read. A [`RowSource`] is read into a [`Table`] for training, or
-//! into [`Records`] for a batch. A [`Record`] is a view of one row.
+//! A [`Schema`] lists the fields to read. A [`RowSource`] is read into a [`Table`], and a
+//! [`Record`] is a view of one row.
 //!
 //! A known field's value depends only on the header and on its own row.
 //!
@@ -43,7 +43,5 @@ pub use self::layout::{FileLayout, HeaderMode};
 pub use self::preview::{ColumnPreview, Preview, ValueRules};
 pub use self::record::Record;
 pub use self::schema::{ReadLimits, Schema};
-pub use self::source::{
-    MAX_SMALL_ARCHIVE_BYTES, Records, RowSource, decode_text, is_small_archive,
-};
+pub use self::source::{MAX_SMALL_ARCHIVE_BYTES, RowSource, decode_text, is_small_archive};
 pub use self::table::Table;

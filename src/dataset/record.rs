@@ -16,7 +16,7 @@ impl Table {
     /// Fails with [`ReadError::InvalidRow`] if the row is invalid as a whole.
     pub fn get_record(&self, row: usize) -> Result<Record<'_>, ReadError> {
         match self.get_row_error(row) {
-            Some(error) => Err(error.clone().with_line(Some(self.get_line(row)))),
+            Some(error) => Err(error.clone().with_line(self.find_line(row))),
             None => Ok(Record { table: self, row }),
         }
     }

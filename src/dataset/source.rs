@@ -7,16 +7,14 @@ use std::{iter, mem};
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
-use serde::de::IgnoredAny;
 
-use super::columnar::{ColumnData, read_columns};
-use super::csv::{CsvFile, CsvRows, CsvWriter};
+use super::csv::CsvFile;
 use super::error::ReadError;
 use super::file_format::FileFormat;
-use super::json::{JsonFile, read_object};
+use super::json::JsonFile;
 use super::layout::FileLayout;
 use super::preview::Preview;
-use super::record::Record;
+
 use super::schema::Schema;
 use super::table::{ReadMode, Table};
 use super::workbook::{is_within_budget, open_sheet};
@@ -64,7 +62,7 @@ impl RowSource<'_> {
     /// column or has a field twice. Errors of single cells and CSV rows are stored in the table.
     pub fn read_table(self, schema: &Schema) -> Result<Table, ReadError> {
         self.open_file(schema, |file| match file {
-            OpenFile::Csv(file) => Ok(file.read_rows(ReadMode::Table)?.0),
+            OpenFile::Csv(file) => file.read_rows(ReadMode::Table),
             OpenFile::Json(file) => file.read_table(),
         })
     }
@@ -74,21 +72,10 @@ impl RowSource<'_> {
     /// # Errors
     /// As [`Self::read_table`], except that the error of a JSON row is stored with that row, and
     /// JSON rows may lack any field.
-    pub fn read_records(self, schema: &Schema) -> Result<Records, ReadError> {
+    pub fn read_batch(self, schema: &Schema) -> Result<Table, ReadError> {
         self.open_file(schema, |file| match file {
-            OpenFile::Csv(file) => {
-                let (table, csv_rows) = file.read_rows(ReadMode::Batch)?;
-                Ok(Records {
-                    format: table.format,
-                    table,
-                    csv_rows: Some(csv_rows),
-                })
-            }
-            OpenFile::Json(file) => Ok(Records {
-                table: file.read_batch()?,
-                format: file.format,
-                csv_rows: None,
-            }),
+            OpenFile::Csv(file) => file.read_rows(ReadMode::Batch),
+            OpenFile::Json(file) => file.read_batch(),
         })
     }
 
@@ -244,95 +231,4 @@ fn decompress_gzip(bytes: Bytes, max_bytes: usize) -> Result<Bytes, ReadError> {
         return Err(ReadError::UnpackedTooLarge { max_bytes });
     }
     Ok(output.into())
-}
-
-/// The rows of a batch.
-#[derive(Debug)]
-pub struct Records {
-    table: Table,
-    format: FileFormat,
-    csv_rows: Option<CsvRows>,
-}
-
-impl Records {
-    /// Takes (header, values) for each column.
-    ///
-    /// # Errors
-    /// If the columns differ in length, exceed a limit, lack a required field or have one twice.
-    pub fn from_columns(
-        columns: Vec<(&str, ColumnData<'_>)>,
-        schema: &Schema,
-    ) -> Result<Self, ReadError> {
-        Ok(Self {
-            table: read_columns(&columns, schema)?,
-            format: FileFormat::Json,
-            csv_rows: None,
-        })
-    }
-
-    /// Reads one JSON object as a table of one valid row.
-    ///
-    /// # Errors
-    /// If `text` is not a JSON object, has a field twice, or exceeds a limit on keys.
-    pub fn from_json_object(text: &str, schema: &Schema) -> Result<Self, ReadError> {
-        let records = Self {
-            table: read_object(text, schema)?,
-            format: FileFormat::Json,
-            csv_rows: None,
-        };
-        if let Err(error) = records.get(0) {
-            serde_json::from_str::<IgnoredAny>(text).map_err(ReadError::InvalidJson)?;
-            return Err(error);
-        }
-        Ok(records)
-    }
-
-    pub fn len(&self) -> usize {
-        self.table.get_row_count()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Fails with [`ReadError::InvalidRow`] if the row is invalid as a whole.
-    pub fn get(&self, index: usize) -> Result<Record<'_>, ReadError> {
-        self.table.get_record(index).map_err(|error| match error {
-            ReadError::InvalidRow { error, .. } => error.with_line(self.get_line(index)),
-            error => error,
-        })
-    }
-
-    /// For a gzip file, returns the format of its content.
-    pub fn get_format(&self) -> FileFormat {
-        self.format
-    }
-
-    /// Returns the 1-based line on which a row starts, or `None` for a JSON array.
-    pub fn get_line(&self, index: usize) -> Option<u64> {
-        (self.format != FileFormat::Json).then(|| self.table.get_line(index))
-    }
-
-    /// Returns (field name, header) for each column that was read; nothing for JSON.
-    pub fn iter_mapping(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.csv_rows.iter().flat_map(|_| self.table.iter_mapping())
-    }
-
-    /// Returns the headers that are not read. For JSON, see [`Record::iter_unmatched_keys`].
-    pub fn iter_unmatched_headers(&self) -> impl Iterator<Item = &str> {
-        self.table.iter_unmatched_headers()
-    }
-
-    pub fn get_table(&self) -> &Table {
-        &self.table
-    }
-
-    /// Returns a writer that adds the columns `headers` to the rows, or `None` for JSON.
-    pub fn build_csv_writer(&self, headers: &[&str]) -> Option<CsvWriter<'_>> {
-        Some(CsvWriter::new(
-            self.csv_rows.as_ref()?,
-            &self.table,
-            headers,
-        ))
-    }
 }

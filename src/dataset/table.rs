@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::column::{Column, ColumnValues, TextColumn, find_by_row};
 use super::column_builder::ColumnBuilder;
+use super::csv::CsvRows;
 use super::decimal_mark::{MarkCounts, TableFormat};
 use super::error::{DuplicateField, MalformedRow, ReadError};
 use super::field::{Field, FieldKind, FieldSet};
@@ -168,6 +169,7 @@ impl<'a> TableBuilder<'a> {
         let mut table = Table {
             sheet: None,
             format,
+            csv_rows: None,
             row_count: self.row_count,
             lines: self.lines,
             headers: self.headers,
@@ -193,12 +195,13 @@ impl<'a> TableBuilder<'a> {
 }
 
 /// The non-empty rows of a file, in order.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Table {
     /// The sheet that was read, if the file is a workbook.
     pub sheet: Option<String>,
     /// For a gzip file, the format of its content.
     pub format: FileFormat,
+    pub(super) csv_rows: Option<CsvRows>,
     row_count: usize,
     lines: LineIndex,
     headers: Vec<String>,
@@ -218,6 +221,11 @@ impl Table {
     /// Returns the 1-based line on which `row` starts, or its 1-based position in a JSON array.
     pub fn get_line(&self, row: usize) -> u64 {
         self.lines.get_line(row)
+    }
+
+    /// Like [`Self::get_line`], but `None` for a JSON array.
+    pub fn find_line(&self, row: usize) -> Option<u64> {
+        (self.format != FileFormat::Json).then(|| self.get_line(row))
     }
 
     /// Returns all headers, trimmed; for JSON, all keys in order of first appearance.
@@ -261,7 +269,8 @@ impl Table {
 
     /// Returns the error of the first invalid row. In the columns, such a row appears as missing.
     pub fn find_row_error(&self) -> Option<ReadError> {
-        self.get_record(self.row_errors.first()?.0 as usize).err()
+        let (row, error) = self.row_errors.first()?;
+        Some(error.clone().with_line(Some(self.get_line(*row as usize))))
     }
 
     pub(super) fn get_row_error(&self, row: usize) -> Option<&MalformedRow> {

@@ -17,7 +17,7 @@ use crate::config::Settings;
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Records the bound address for [`check_health`], which does not see the service's flags.
+/// Table the bound address for [`check_health`], which does not see the service's flags.
 pub fn write_address_file(path: &Path, address: SocketAddr) {
     if let Err(error) = fs::write(path, format!("{address}\n")) {
         tracing::warn!(%error, "cannot write {} (the setting address_file)", path.display());

@@ -1,6 +1,6 @@
 //! Columns that are already in memory.
 
-use evocp::dataset::{Cell, ColumnData, ReadError, Records};
+use evocp::dataset::{Cell, ColumnData, ReadError, Table};
 
 use crate::support::*;
 
@@ -17,9 +17,10 @@ fn matches_headers_and_converts_units() {
         ),
         ("note", ColumnData::Numbers(vec![0.0; 2])),
     ];
-    let records = Records::from_columns(columns, &build_schema()).unwrap();
+    let records = Table::from_columns(&columns, &build_schema()).unwrap();
     let get_cells = |row| {
-        [SPECIES, CP, WEIGHT, HP, LUCKY].map(|field| records.get(row).unwrap().get_cell(field))
+        [SPECIES, CP, WEIGHT, HP, LUCKY]
+            .map(|field| records.get_record(row).unwrap().get_cell(field))
     };
     assert_eq!(
         get_cells(0),
@@ -48,12 +49,12 @@ fn matches_headers_and_converts_units() {
 fn rejects_missing_and_unequal_columns() {
     let cps = ("cp", ColumnData::Numbers(vec![388.0]));
     assert_matches!(
-        Records::from_columns(vec![cps.clone()], &build_schema()),
+        Table::from_columns(std::slice::from_ref(&cps), &build_schema()),
         Err(ReadError::MissingColumns { .. })
     );
     let columns = vec![cps, ("species", ColumnData::Texts(Vec::new()))];
     assert_matches!(
-        Records::from_columns(columns, &build_schema()),
+        Table::from_columns(&columns, &build_schema()),
         Err(ReadError::UnequalColumns)
     );
 }

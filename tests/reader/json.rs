@@ -1,7 +1,7 @@
 //! JSON objects, alone and in arrays.
 
 use evocp::dataset::{
-    Cell, FileFormat, MalformedRow, ReadError, Record, Records, RowSource, split_object,
+    Cell, FileFormat, MalformedRow, ReadError, Record, RowSource, Table, split_object,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -34,9 +34,9 @@ fn reads_single_object_like_table_row() {
     ] {
         let object = format!(r#"{{"Name": "Pidgey", {member}, "cp": 384}}"#);
         assert_eq!(
-            Records::from_json_object(&object, &schema)
+            Table::from_json_object(&object, &schema)
                 .unwrap()
-                .get(0)
+                .get_record(0)
                 .unwrap()
                 .get_cell(field),
             expected,
@@ -63,8 +63,8 @@ fn isolates_invalid_value_to_its_field() {
         r#""1,250""#,
     ] {
         let object = format!(r#"{{"species": "Pidgey", "cp": 384, "weight": {value}}}"#);
-        let parsed = Records::from_json_object(&object, &schema).unwrap();
-        let record = parsed.get(0).unwrap();
+        let parsed = Table::from_json_object(&object, &schema).unwrap();
+        let record = parsed.get_record(0).unwrap();
         assert!(
             matches!(record.get_cell(WEIGHT), Cell::Invalid(_)),
             "{value}"
@@ -79,8 +79,8 @@ fn isolates_invalid_value_to_its_field() {
 fn reads_booleans_only_in_fields_of_unknown_magnitude() {
     for (value, expected) in [("true", 1.0), (r#""FALSE""#, 0.0)] {
         let object = format!(r#"{{"cp": {value}, "weight": {value}}}"#);
-        let records = Records::from_json_object(&object, &build_schema()).unwrap();
-        let record = records.get(0).unwrap();
+        let records = Table::from_json_object(&object, &build_schema()).unwrap();
+        let record = records.get_record(0).unwrap();
         assert_eq!(record.get_cell(WEIGHT), Cell::Number(expected));
         assert!(matches!(record.get_cell(CP), Cell::Invalid(_)));
     }
@@ -90,18 +90,23 @@ fn reads_booleans_only_in_fields_of_unknown_magnitude() {
 fn reports_unmatched_keys() {
     let schema = build_schema();
     let text = r#"{"species": "Pidgey", "name": "Birdie", "hpp": 5}"#;
-    let object = Records::from_json_object(text, &schema).unwrap();
+    let object = Table::from_json_object(text, &schema).unwrap();
     assert!(
         object
-            .get(0)
+            .get_record(0)
             .unwrap()
             .iter_unmatched_keys()
             .eq(["name", "hpp"])
     );
     let array = format!("[{{}}, {text}, {text}, {{}}]");
-    let records = RowSource::Json(array.into()).read_records(&schema).unwrap();
-    let key_counts =
-        [0, 1, 2, 3].map(|row| records.get(row).unwrap().iter_unmatched_keys().count());
+    let records = RowSource::Json(array.into()).read_batch(&schema).unwrap();
+    let key_counts = [0, 1, 2, 3].map(|row| {
+        records
+            .get_record(row)
+            .unwrap()
+            .iter_unmatched_keys()
+            .count()
+    });
     assert_eq!(key_counts, [0, 2, 2, 0]);
 }
 
@@ -109,8 +114,8 @@ fn reports_unmatched_keys() {
 fn isolates_invalid_element_to_its_row() {
     let schema = build_schema();
     let array = r#" [{"cp": 1}, 7, {"cp": 1, "cp": 2, "hp": 3}, [], null, {"\ud800": 1}] "#;
-    let records = RowSource::Json(array.into()).read_records(&schema).unwrap();
-    let find_error = |row| match records.get(row) {
+    let records = RowSource::Json(array.into()).read_batch(&schema).unwrap();
+    let find_error = |row| match records.get_record(row) {
         Err(ReadError::InvalidRow { line: None, error }) => Some(error),
         _ => None,
     };
@@ -151,9 +156,9 @@ fn splits_every_short_array_like_serde_json() {
                 .ok()
                 .map(|elements| elements.len());
             arrays += usize::from(expected.is_some());
-            let records = RowSource::Json(text.into()).read_records(&schema);
+            let records = RowSource::Json(text.into()).read_batch(&schema);
             assert_eq!(
-                records.ok().map(|records| records.len()),
+                records.ok().map(|records| records.get_row_count()),
                 expected,
                 "{text:?}"
             );
@@ -175,7 +180,7 @@ fn distinguishes_syntax_errors_from_shape_errors() {
         r#"{"cp": NaN}"#,
     ] {
         assert_matches!(
-            Records::from_json_object(text, &schema),
+            Table::from_json_object(text, &schema),
             Err(ReadError::InvalidJson(_)),
             "{text}"
         );
@@ -289,13 +294,13 @@ proptest! {
         };
         let (schema, rows) = (build_schema(), [&["1"; 3], &values[..3], &values[3..]].map(format_row));
         let array = format!("[{}]", rows.join(","));
-        let records = RowSource::Json(array.as_str().into()).read_records(&schema);
+        let records = RowSource::Json(array.as_str().into()).read_batch(&schema);
         prop_assert_eq!(records.is_ok(), serde_json::from_str::<&RawValue>(&array).is_ok());
         for (records, (index, row)) in records.iter().cycle().zip(rows.iter().enumerate()) {
-            let expected = Records::from_json_object(row, &schema);
+            let expected = Table::from_json_object(row, &schema);
             prop_assert_eq!(
-                format_record(records.get(index).as_ref().copied()),
-                format_record(expected.as_ref().map(|object| object.get(0).unwrap()))
+                format_record(records.get_record(index).as_ref().copied()),
+                format_record(expected.as_ref().map(|object| object.get_record(0).unwrap()))
             );
         }
     }

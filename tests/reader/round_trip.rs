@@ -1,6 +1,6 @@
 //! One table, written in random dialects and sent in random chunks, always reads the same.
 
-use evocp::dataset::Records;
+use evocp::dataset::Table;
 use proptest::{prelude::*, sample::select};
 
 use crate::support::*;
@@ -171,15 +171,15 @@ proptest! {
         ][..]), 0..40),
     ) {
         let (schema, text) = (build_schema(), parts.concat());
-        _ = (try_read_csv(&text, &schema), try_read_json(&text, &schema), Records::from_json_object(&text, &schema));
+        _ = (try_read_csv(&text, &schema), try_read_json(&text, &schema), Table::from_json_object(&text, &schema));
         let file = format!("species,cp,weight\n{text}");
-        if let Ok(records) = stream_csv(file, 5, None).read_records(&schema) {
-            prop_assert_eq!(get_numbers(records.get_table(), WEIGHT).len(), records.len());
+        if let Ok(records) = stream_csv(file, 5, None).read_batch(&schema) {
+            prop_assert_eq!(get_numbers(&records, WEIGHT).len(), records.get_row_count());
             let (writer, mut output) = (records.build_csv_writer(&[]).unwrap(), String::new());
-            for row in 0..records.len() {
+            for row in 0..records.get_row_count() {
                 writer.write_row(&mut output, row, &[]);
             }
-            prop_assert_eq!(read_csv(format!("species,cp,weight\n{output}")).get_row_count(), records.len());
+            prop_assert_eq!(read_csv(format!("species,cp,weight\n{output}")).get_row_count(), records.get_row_count());
         }
     }
 }

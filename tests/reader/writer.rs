@@ -11,11 +11,11 @@ fn write_bytes(
     cell: OutputCell,
 ) -> (Vec<u8>, &'static str) {
     let records = stream_csv(file, 7000, charset)
-        .read_records(&build_schema())
+        .read_batch(&build_schema())
         .unwrap();
     let (writer, mut output) = (records.build_csv_writer(&["gain"]).unwrap(), String::new());
     writer.write_header(&mut output);
-    for row in (0..records.len()).rev() {
+    for row in (0..records.get_row_count()).rev() {
         writer.write_row(&mut output, row, &[cell]);
     }
     (writer.encode(output), writer.get_charset())

@@ -117,8 +117,8 @@ impl<'a> CsvFile<'a> {
             .build_preview(headers, matches, rows.len(), get_cell)
     }
 
-    /// The returned [`CsvRows`] has the rows' text only for a batch.
-    pub fn read_rows(mut self, mode: ReadMode) -> Result<(Table, CsvRows), ReadError> {
+    /// The table keeps the rows' text only for a batch.
+    pub fn read_rows(mut self, mode: ReadMode) -> Result<Table, ReadError> {
         if let Some(error) = self.dialect.tie {
             return Err(error.with_line(Some(self.dialect.first_row_line as u64 - 1)));
         }
@@ -157,13 +157,13 @@ impl<'a> CsvFile<'a> {
         }
         let mut table = table.finish(dialect.format, dialect.delimiter);
         table.sheet = self.sheet;
-        let rows = CsvRows {
+        table.csv_rows = Some(CsvRows {
             encoding: self.decoder.get_encoding(),
             has_bom: self.decoder.has_bom() || dialect.format == FileFormat::Workbook,
             dialect,
             texts,
-        };
-        Ok((table, rows))
+        });
+        Ok(table)
     }
 }
 

@@ -138,25 +138,29 @@ pub struct CsvWriter<'a> {
     has_decimal_comma: bool,
 }
 
-impl<'a> CsvWriter<'a> {
-    pub(in crate::dataset) fn new(rows: &'a CsvRows, table: &'a Table, headers: &[&str]) -> Self {
+impl Table {
+    /// Returns a writer that adds the columns `headers` to the rows of a batch, or `None` for JSON.
+    pub fn build_csv_writer(&self, headers: &[&str]) -> Option<CsvWriter<'_>> {
+        let rows = self.csv_rows.as_ref()?;
         let file_headers = &rows.dialect.headers;
         let make_distinct = |&header: &&str| match file_headers.iter().any(|name| name == header) {
             true => format!("{OUTPUT_PREFIX}{header}"),
             false => header.to_owned(),
         };
-        Self {
+        Some(CsvWriter {
             rows,
-            table,
+            table: self,
             headers: headers.iter().map(make_distinct).collect(),
             is_kept: file_headers
                 .iter()
                 .map(|name| !name.starts_with(OUTPUT_PREFIX))
                 .collect(),
             has_decimal_comma: rows.detect_decimal_comma(),
-        }
+        })
     }
+}
 
+impl CsvWriter<'_> {
     pub fn get_charset(&self) -> &'static str {
         if [UTF_16LE, UTF_16BE].contains(&self.rows.encoding) {
             "utf-16"

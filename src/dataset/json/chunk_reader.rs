@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use itertools::izip;
+use serde::de::IgnoredAny;
 
 use super::object::Members;
 use super::splitter::{WHITESPACE, skip_whitespace, split_value, strip_token};
@@ -182,9 +183,18 @@ fn end_row(table: &mut TableBuilder<'_>, keys: &RowKeys, mode: ReadMode) -> Resu
     table.add_rows(1)
 }
 
-/// Reads `text` as the only row of a batch.
-pub(in crate::dataset) fn read_object(text: &str, schema: &Schema) -> Result<Table, ReadError> {
-    let mut reader = JsonChunkReader::new(schema, ReadMode::Batch);
-    reader.parse_row(text, text.len())?;
-    Ok(reader.table.finish(FileFormat::Json, b','))
+impl Table {
+    /// Reads one JSON object as a batch of one valid row.
+    ///
+    /// # Errors
+    /// If `text` is not a JSON object, has a field twice, or exceeds a limit on keys.
+    pub fn from_json_object(text: &str, schema: &Schema) -> Result<Self, ReadError> {
+        let mut reader = JsonChunkReader::new(schema, ReadMode::Batch);
+        reader.parse_row(text, text.len())?;
+        if let Some((_, error)) = reader.table.row_errors.pop() {
+            serde_json::from_str::<IgnoredAny>(text).map_err(ReadError::InvalidJson)?;
+            return Err(error.with_line(None));
+        }
+        Ok(reader.table.finish(FileFormat::Json, b','))
+    }
 }

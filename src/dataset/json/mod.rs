@@ -7,6 +7,5 @@ mod splitter;
 mod template;
 mod value;
 
-pub(super) use self::chunk_reader::read_object;
 pub(super) use self::reader::JsonFile;
 pub use self::splitter::split_object;

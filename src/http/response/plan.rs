@@ -177,12 +177,12 @@ impl<'a> PlanView<'a> {
         Self {
             model: &request.model.id,
             goal: plan.goal,
-            sheet: request.records.get_table().sheet.as_deref(),
+            sheet: request.table.sheet.as_deref(),
             stardust_left: plan.remaining_stardust,
             errors: (plan.errors.iter())
                 .map(|(row, error)| RowErrorView {
                     reference: RowReference::new(request, *row),
-                    error: formatter.describe_batch_row(error, &request.records, *row),
+                    error: formatter.describe_batch_row(error, &request.table, *row),
                 })
                 .collect(),
             families: plan

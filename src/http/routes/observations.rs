@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::dataset::{FileLayout, HeaderMode, Records};
+use crate::dataset::{FileLayout, HeaderMode, Table};
 use crate::http::extract::query_values::{PageSize, QueryTime, deserialize_columns};
 use crate::http::extract::upload::LabelledRow;
 use crate::http::extract::{
@@ -128,8 +128,8 @@ pub(super) async fn store_observations(
             sheet: query.sheet,
         };
         let rows = match part.is_json_object() {
-            true => Records::from_json_object(&part.decode_text(), &schema.schema)?,
-            false => (part.to_row_source().with_layout(layout)).read_records(&schema.schema)?,
+            true => Table::from_json_object(&part.decode_text(), &schema.schema)?,
+            false => (part.to_row_source().with_layout(layout)).read_batch(&schema.schema)?,
         };
         let submission = Submission::new(&rows, &schema, &model);
         Ok(Json(observations.store_submission(submission).await?).into_response())

@@ -4,7 +4,7 @@ use super::error::{RowError, UnresolvedName};
 use super::field::KnownField;
 use super::identity::SimilarNames;
 
-use crate::dataset::Records;
+use crate::dataset::Table;
 use crate::pokemon::{NameError, ObservationError, SpeciesId};
 use crate::problem::message::{List, Message, Quoted, message};
 use crate::problem::{Code, Locale, Problem, describe_cell_error};
@@ -156,14 +156,10 @@ impl<'a> RowErrorFormatter<'a> {
             .with_suggestions(suggestions)
     }
 
-    /// Words the error of the row at `index`, with its line number if `records` has lines.
+    /// Words the error of the row at `index`, with its line number if `table` has lines.
     #[cold]
-    pub fn describe_batch_row(&self, error: &RowError, records: &Records, index: usize) -> Problem {
-        let problem = records
-            .get(index)
-            .err()
-            .map_or_else(|| self.describe(error), Problem::from);
-        problem.with_line(records.get_line(index))
+    pub fn describe_batch_row(&self, error: &RowError, table: &Table, index: usize) -> Problem {
+        self.describe(error).with_line(table.find_line(index))
     }
 
     pub fn describe_name(&self, UnresolvedName { field, text, error }: &UnresolvedName) -> Problem {

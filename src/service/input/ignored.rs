@@ -7,7 +7,7 @@ use super::identity::Identity;
 use super::observation::{find_contradicted_flag, has_unreliable_lucky, read_observation};
 use super::row::Row;
 use super::schema::RowSchema;
-use crate::dataset::{Records, is_same_header};
+use crate::dataset::{Table, is_same_header};
 use crate::pokemon::{Observation, Variant};
 use crate::problem::message::{Message, Quoted, message, truncate_text};
 use crate::problem::{Warning, WarningCode};
@@ -42,12 +42,11 @@ fn build_warning(field: &str, message: Message) -> IgnoredInput {
 }
 
 /// Checks the headers of a batch. The results apply to all its rows.
-pub fn find_ignored_columns(records: &Records, schema: &RowSchema) -> Vec<IgnoredInput> {
-    let table = records.get_table();
+pub fn find_ignored_columns(table: &Table, schema: &RowSchema) -> Vec<IgnoredInput> {
     if table.get_headers().is_empty() {
         return Vec::new();
     }
-    find_ignored_keys(records.iter_unmatched_headers(), schema, |index| {
+    find_ignored_keys(table.iter_unmatched_headers(), schema, |index| {
         Some(table.get_column(index)?.get_header())
     })
 }

@@ -7,7 +7,7 @@ use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use super::line::{format_line, iter_columns, normalize_text};
-use crate::dataset::Records;
+use crate::dataset::Table;
 use crate::pokemon::{CP_RANGE, Game, Language};
 use crate::problem::message::{Quoted, message};
 use crate::problem::{Code, Locale, Problem};
@@ -47,7 +47,7 @@ pub struct Submission {
 
 impl Submission {
     /// `rows` were read with `schema`, which has the context of `model`.
-    pub fn new(rows: &Records, schema: &RowSchema, model: &Model) -> Self {
+    pub fn new(rows: &Table, schema: &RowSchema, model: &Model) -> Self {
         let (game, limits) = (&*model.context.game, &model.context.limits);
         let reader = RecordReader {
             formatter: RowErrorFormatter::new(Locale {
@@ -65,10 +65,10 @@ impl Submission {
         };
         let predictor = model.get_loaded().ok().map(|loaded| &loaded.predictor);
         let batch = (predictor.filter(has_inputs))
-            .map(|it| Batch::for_default_evaluation(game, it, rows.get_table(), schema));
+            .map(|it| Batch::for_default_evaluation(game, it, rows, schema));
         let mut submission = Self::default();
-        for index in 0..rows.len() {
-            let record = rows.get(index).map_err(Problem::from);
+        for index in 0..rows.get_row_count() {
+            let record = rows.get_record(index).map_err(Problem::from);
             match record.and_then(|record| reader.read_record(Row { record, schema })) {
                 Ok((record, cp_new)) => {
                     let summary = batch.as_ref().and_then(|it| it.summarize_row(index).ok());
@@ -84,7 +84,7 @@ impl Submission {
                 }
                 Err(error) => submission.errors.push(ObservationRowError {
                     row: index + 1,
-                    error: error.with_line(rows.get_line(index)),
+                    error: error.with_line(rows.find_line(index)),
                 }),
             }
         }

@@ -37,7 +37,7 @@ pub fn plan_evolutions<'a>(
     options: &PlanOptions,
     checkpoint: Checkpoint<'_>,
 ) -> Result<Plan<'a>, Problem> {
-    let (game, row_count) = (locale.game, request.records.len());
+    let (game, row_count) = (locale.game, request.table.get_row_count());
     options.validate(locale, row_count)?;
     let batch = &Batch::for_request(game, request)?;
     let builder = CandidateBuilder {

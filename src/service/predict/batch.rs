@@ -70,7 +70,7 @@ impl<'a> Batch<'a> {
             model,
             options,
             schema,
-            records,
+            table,
         } = request;
         let mut predictor = RowPredictor::new(game, &model.get_loaded()?.predictor, schema);
         predictor.options = options.clone();
@@ -85,13 +85,13 @@ impl<'a> Batch<'a> {
                 regression does not know. Use `?model=game`, or a calibrated model.", parameter);
             return Err(Problem::new(Code::InvalidParameter, message).with_field(parameter));
         }
-        let ignored_columns = find_ignored_columns(records, schema).into_iter();
+        let ignored_columns = find_ignored_columns(table, schema).into_iter();
         Ok(Self {
             model: Some(model),
             header_warnings: ignored_columns
                 .map(PredictionWarning::IgnoredInput)
                 .collect(),
-            ..Self::resolve_classes(predictor, records.get_table(), schema)
+            ..Self::resolve_classes(predictor, table, schema)
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::options::PredictOptions;
-use crate::dataset::{Records, RowSource};
+use crate::dataset::{RowSource, Table};
 use crate::pokemon::{GameVersion, Language};
 use crate::problem::{Locale, Problem, describe_cell_error};
 use crate::service::Service;
@@ -13,12 +13,12 @@ use crate::service::input::RowErrorFormatter;
 use crate::service::input::{KnownField, Row, RowSchema, find_similar_names};
 use crate::service::model::{DEFAULT_REFERENCE, Model};
 
-/// `options` selected `model`, and `records` were read with `schema`.
+/// `options` selected `model`, and `table` were read with `schema`.
 pub struct PredictRequest {
     pub model: Arc<Model>,
     pub options: PredictOptions,
     pub schema: Arc<RowSchema>,
-    pub records: Records,
+    pub table: Table,
 }
 
 impl PredictRequest {
@@ -30,7 +30,7 @@ impl PredictRequest {
     ) -> Result<Self, Problem> {
         let schema = build_schema(&model, &options)?;
         Ok(Self {
-            records: source.read_records(&schema.schema)?,
+            table: source.read_batch(&schema.schema)?,
             model,
             options,
             schema,
@@ -46,7 +46,7 @@ impl PredictRequest {
         let read = |model: Arc<Model>, options| {
             let schema = build_schema(&model, &options)?;
             Ok::<_, Problem>(Self {
-                records: Records::from_json_object(json, &schema.schema)?,
+                table: Table::from_json_object(json, &schema.schema)?,
                 model,
                 options,
                 schema,
@@ -81,7 +81,7 @@ impl PredictRequest {
     }
 
     fn read_model_field(&self) -> Result<Option<String>, Problem> {
-        let (record, field) = (self.records.get(0)?, KnownField::Model);
+        let (record, field) = (self.table.get_record(0)?, KnownField::Model);
         let text = (self.schema.get_index(field))
             .map_or(Ok(None), |index| record.get_text(index))
             .map_err(|error| describe_cell_error(field.as_str(), &error))?;
@@ -91,7 +91,7 @@ impl PredictRequest {
     /// Returns `None` if the row is invalid as a whole.
     pub fn get_row(&self, index: usize) -> Option<Row<'_>> {
         Some(Row {
-            record: self.records.get(index).ok()?,
+            record: self.table.get_record(index).ok()?,
             schema: &self.schema,
         })
     }
@@ -103,7 +103,7 @@ impl PredictRequest {
 
     pub fn build_formatter(&self, language: Language) -> RowErrorFormatter<'_> {
         let context = &self.model.context;
-        let (game, table) = (&*context.game, self.records.get_table());
+        let (game, table) = (&*context.game, &self.table);
         let names = find_similar_names(table, &self.schema, game, context.limits.suggestions);
         RowErrorFormatter::with_similar_names(Locale { game, language }, names)
     }

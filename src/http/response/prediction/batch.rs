@@ -42,11 +42,11 @@ impl PredictionWriter<'_> {
     ) -> Result<(), Problem> {
         let rows = self.batch.sort_rows(checkpoint)?;
         let all_columns = ResponseColumn::list_all(&self.request.options);
-        let records = &self.request.records;
+        let table = &self.request.table;
         let mapping = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(records.iter_mapping())
+            .extend_pairs(table.iter_mapping().filter(|_| !table.format.is_json()))
             .finish();
-        let sheet = records.get_table().sheet.as_ref().map(|name| {
+        let sheet = table.sheet.as_ref().map(|name| {
             let encoded = String::from_iter(form_urlencoded::byte_serialize(name.as_bytes()));
             [(SHEET_HEADER, encoded.replace('+', "%20"))]
         });
@@ -55,7 +55,7 @@ impl PredictionWriter<'_> {
             sheet,
         );
         let detail = self.options.get_detail();
-        let row_bytes = CELL_BYTES * records.get_table().get_headers().len()
+        let row_bytes = CELL_BYTES * table.get_headers().len()
             + COLUMN_BYTES
                 * if detail == Detail::Summary {
                     2
@@ -71,7 +71,7 @@ impl PredictionWriter<'_> {
         });
         let headers = Vec::from_iter(["row"].into_iter().chain(names).chain(["error"]));
         if !self.options.prefers_json
-            && let Some(csv) = records.build_csv_writer(&headers)
+            && let Some(csv) = table.build_csv_writer(&headers)
         {
             if let Some((key, example)) = OBJECT_KEYS
                 .into_iter()
@@ -111,7 +111,7 @@ impl PredictionWriter<'_> {
             return Ok(());
         }
 
-        let (content_type, prefix, separator, suffix) = match records.get_format() {
+        let (content_type, prefix, separator, suffix) = match table.format {
             FileFormat::JsonLines if !self.options.prefers_json => {
                 let suffix = if rows.is_empty() { "" } else { "\n" };
                 ("application/x-ndjson", "", b'\n', suffix)
@@ -126,7 +126,7 @@ impl PredictionWriter<'_> {
                     result: self.build_row_view(index, result.as_ref().ok()),
                     error: result.as_ref().err(),
                     input: self.options.echoes_input.then(|| {
-                        let (row, line) = (self.request.get_row(index), records.get_line(index));
+                        let (row, line) = (self.request.get_row(index), table.find_line(index));
                         RowInput::new(row, line, self.formatter.locale.game)
                     }),
                 };
@@ -168,7 +168,7 @@ impl PredictionWriter<'_> {
             "cp_per_candy",
             "evolutions",
         ]);
-        let mut mapping = self.request.records.iter_mapping();
+        let mut mapping = self.request.table.iter_mapping();
         let purifies = self.request.options.purifies
             || mapping.any(|(field, _)| field == KnownField::Purify.as_str());
         let details = (all_columns.iter())

@@ -60,12 +60,12 @@ impl<'a> PredictionWriter<'a> {
         rows.into_iter().map(move |index| {
             let result = self.batch.predict_row(index, detail);
             counter.count_row(result.as_ref().ok().map(|it| it.summary.source));
-            let records = &self.request.records;
+            let table = &self.request.table;
             match &result {
                 Ok(prediction) => (index, Ok(PredictionView::new(prediction, self))),
                 Err(error) => (
                     index,
-                    Err(self.formatter.describe_batch_row(error, records, index)),
+                    Err(self.formatter.describe_batch_row(error, table, index)),
                 ),
             }
         })

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::output::{Output, OutputTensor, encode_response};
 use super::reference::VersionedReference;
 use super::request::{InferenceRequest, JSON_LENGTH_HEADER};
-use crate::dataset::{ReadError, Records};
+use crate::dataset::{ReadError, Table};
 use crate::http::extract::query_values::select_language;
 use crate::http::extract::{
     Authorized, NoParameters, Path, Query, RequestBody, read_data_part, scope,
@@ -55,12 +55,11 @@ pub(super) async fn infer_rows(
         let mut tensors = request.create_outputs(&loaded.predictor)?;
         let schema = &loaded.request_schema;
         let columns = request.decode_inputs(max_row_count)?;
-        let records =
-            Records::from_columns(columns, &schema.schema).map_err(describe_read_error)?;
-        check_inputs_are_used(&records, schema)?;
+        let table = Table::from_columns(&columns, &schema.schema).map_err(describe_read_error)?;
+        check_inputs_are_used(&table, schema)?;
 
         let (row_count, output) = (
-            records.len(),
+            table.get_row_count(),
             OutputOptions {
                 language,
                 ..OutputOptions::default()
@@ -70,7 +69,7 @@ pub(super) async fn infer_rows(
             model: model.clone(),
             options,
             schema: schema.clone(),
-            records,
+            table,
         };
         let writer = PredictionWriter::new(&rows, &output)?;
         predict_rows(&writer, row_count, &mut tensors, checkpoint)?;
@@ -103,10 +102,10 @@ fn describe_read_error(error: ReadError) -> Problem {
 }
 
 /// A client sees no warning unless it asks for that output, so an unknown input is an error.
-fn check_inputs_are_used(records: &Records, schema: &RowSchema) -> Result<(), Problem> {
+fn check_inputs_are_used(table: &Table, schema: &RowSchema) -> Result<(), Problem> {
     let model_index = schema.get_index(KnownField::Model);
-    let model_column = model_index.and_then(|index| records.get_table().get_column(index));
-    let mut unused = records
+    let model_column = model_index.and_then(|index| table.get_column(index));
+    let mut unused = table
         .iter_unmatched_headers()
         .chain(model_column.map(|it| it.get_header()));
     let Some(name) = unused.next() else {
