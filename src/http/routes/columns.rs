@@ -5,11 +5,11 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::dataset::ColumnPreview;
-use crate::dataset::{FileLayout, HeaderMode};
+use crate::dataset::{ColumnPreview, FileLayout, HeaderMode};
 use crate::http::extract::query_values::deserialize_columns;
 use crate::http::extract::{Query, RequestBody, read_data_part};
 use crate::http::state::AppState;
@@ -73,16 +73,11 @@ struct FileColumn {
 
 impl From<ColumnPreview> for FileColumn {
     fn from(column: ColumnPreview) -> Self {
-        let mut samples = Vec::new();
-        for value in column.values {
-            if samples.len() < MAX_SAMPLE_COUNT && !value.is_empty() && !samples.contains(&value) {
-                samples.push(value);
-            }
-        }
+        let values = column.values.into_iter().filter(|value| !value.is_empty());
         Self {
             header: column.header,
             field: column.field,
-            samples,
+            samples: values.unique().take(MAX_SAMPLE_COUNT).collect(),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::http::response::cache::{StaticBody, respond_with_etag, respond_with_j
 use crate::http::response::prediction::parse_list;
 use crate::http::response::species::SpeciesView;
 use crate::http::state::AppState;
-use crate::pokemon::{Game, Language, League, NameError, SearchMatch};
+use crate::pokemon::{Game, Language, League, SearchMatch};
 use crate::problem::{Code, Locale, Problem};
 
 const DEFAULT_SEARCH_LIMIT: usize = 20;
@@ -139,12 +139,8 @@ pub(super) async fn get_species(
         language,
     };
     let species = game.resolve_species(&id, None, None).map_err(|error| {
-        let similar = match error {
-            NameError::Unknown => game.suggest_species(&id),
-            _ => Vec::new(),
-        };
         locale
-            .describe_name_error("species", &id, &error, &similar)
+            .describe_name_error("species", &id, &error, &game.suggest_species(&id))
             .with_code(Code::SpeciesNotFound)
     })?;
     // Cut-offs enumerate every set of IVs, which is too slow for an async thread.

@@ -58,13 +58,11 @@ pub(super) async fn infer_rows(
         let table = Table::from_columns(&columns, &schema.schema).map_err(describe_read_error)?;
         check_inputs_are_used(&table, schema)?;
 
-        let (row_count, output) = (
-            table.get_row_count(),
-            OutputOptions {
-                language,
-                ..OutputOptions::default()
-            },
-        );
+        let output = OutputOptions {
+            language,
+            ..OutputOptions::default()
+        };
+        let row_count = table.get_row_count();
         let rows = PredictRequest {
             model: model.clone(),
             options,
