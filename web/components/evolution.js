@@ -77,7 +77,7 @@ function describeRequirement({ type, value, count, pokemon_types }) {
 }
 
 /** @param {Pick<Evolution, "chance" | "requirements">} evolution */
-export function renderConditions(evolution) {
+function renderConditions(evolution) {
   const tags = listConditions(evolution).map((text) => html`<span>${text}</span>`);
   return tags.length > 0 && html`<span class="tags">${tags}</span>`;
 }
@@ -123,7 +123,7 @@ export function describeTotalCost({ candy, purification }, powerUps) {
 }
 
 /** @param {LeagueResult} result */
-export function getVerdict({ eligible, reaches_cap }) {
+function getVerdict({ eligible, reaches_cap }) {
   if (eligible === 0) return "tooStrong";
   if (eligible < 1) return "mayFit";
   return reaches_cap ? "fits" : "tooWeak";
@@ -251,14 +251,4 @@ export function renderEvolutionRow({ id, evolution, title, value, notes = [], re
   const getColor = (type = "normal") => `var(--type-${type}, var(--outline))`;
   return html`<div class="evolution" --first-type=${getColor(types[0])}
     --second-type=${getColor(types.at(-1))}>${renderSection(id, summary, renderBody)}</div>`;
-}
-
-/**
- * A bar from 0 to `scaleMax`: solid up to `low`, lighter from there to `high`.
- * @param {Interval} interval
- * @param {number} scaleMax
- */
-export function renderBar({ low, high }, scaleMax) {
-  const formatShare = (/** @type {number} */ value) => `${(100 * value) / scaleMax || 0}%`;
-  return html`<span class="bar" --low=${formatShare(low)} --high=${formatShare(high)}></span>`;
 }

@@ -61,8 +61,6 @@ export default {
   "league.cpAtLevel": "WP {cp} auf Level {level}",
   "league.eligible": "Passt zu {percent}",
   "league.overCap": "Über dem Limit von {cap} WP",
-  "league.belowCap": "Bleibt weit unter dem Limit von {cap} WP",
-  "league.cost": "Power-Up: {cost}",
   "league.addIvs": "Gib die drei IV an, um den genauen Rang zu sehen.",
   "league.addLevel": "Gib WP oder Level an, um das genaue Ergebnis zu sehen.",
   "cutoffs.title": "Höchste WP vor der Entwicklung",

@@ -61,8 +61,6 @@ export default {
   "league.cpAtLevel": "CP {cp} at level {level}",
   "league.eligible": "{percent} chance to fit",
   "league.overCap": "Over the {cap} CP limit",
-  "league.belowCap": "Stays far below the {cap} CP limit",
-  "league.cost": "Power-up: {cost}",
   "league.addIvs": "Add the three IVs for an exact rank.",
   "league.addLevel": "Add the CP or the level for an exact result.",
   "cutoffs.title": "Highest CP before evolving",

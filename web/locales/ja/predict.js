@@ -60,8 +60,6 @@ export default {
   "league.cpAtLevel": "レベル{level}でCP {cp}",
   "league.eligible": "上限に収まる確率{percent}",
   "league.overCap": "CP上限{cap}を超えます",
-  "league.belowCap": "CP上限{cap}を大きく下回ります",
-  "league.cost": "強化：{cost}",
   "league.addIvs": "3つの個体値を入力すると順位が確定します。",
   "league.addLevel": "CPかレベルを入力すると結果が確定します。",
   "cutoffs.title": "進化前のCPの上限",

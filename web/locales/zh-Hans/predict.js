@@ -60,8 +60,6 @@ export default {
   "league.cpAtLevel": "{level} 级时 CP {cp}",
   "league.eligible": "{percent} 的概率符合上限",
   "league.overCap": "超过 CP 上限 {cap}",
-  "league.belowCap": "远低于 CP 上限 {cap}",
-  "league.cost": "强化：{cost}",
   "league.addIvs": "填写三项 IV 即可确定排名。",
   "league.addLevel": "填写 CP 或等级即可确定结果。",
   "cutoffs.title": "进化前的最高 CP",

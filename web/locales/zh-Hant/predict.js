@@ -60,8 +60,6 @@ export default {
   "league.cpAtLevel": "{level} 級時 CP {cp}",
   "league.eligible": "{percent} 的機率符合上限",
   "league.overCap": "超過 CP 上限 {cap}",
-  "league.belowCap": "遠低於 CP 上限 {cap}",
-  "league.cost": "強化：{cost}",
   "league.addIvs": "填寫三項 IV 即可確定排名。",
   "league.addLevel": "填寫 CP 或等級即可確定結果。",
   "cutoffs.title": "進化前的最高 CP",
