@@ -4,18 +4,37 @@ import { restoreBox } from "./box/state.js";
 import { renderBoxView } from "./box/view.js";
 import { renderIcon, renderSelect } from "./components/controls.js";
 import { renderDialog } from "./components/dialog.js";
-import { renderProgressBar } from "./components/feedback.js";
+import { renderProgressBar, renderTaskProblem } from "./components/feedback.js";
 import { buildUrl, getViewName, startRouter, VIEW_NAMES } from "./core/address.js";
 import { loadCatalog } from "./core/catalog.js";
 import { suppressDoubleTaps } from "./core/double-tap.js";
 import { bindChildren, html } from "./core/html.js";
 import { getText, LANGUAGE_NAMES, language } from "./core/i18n.js";
-import { startRendering } from "./core/scheduler.js";
+import { ProblemError } from "./core/request.js";
+import { focusElement, startRendering } from "./core/scheduler.js";
 import { setLanguage } from "./core/storage.js";
-import { renderModelsView } from "./models/view.js";
+import { Task } from "./core/task.js";
 import { renderPredictView } from "./predict/view.js";
 
 /** @import { ViewName } from "./core/address.js" */
+
+/** @type {Task<typeof import("./models/view.js")>} */
+const modelsModuleTask = new Task();
+// A browser may cache a failed import until the page is reloaded.
+modelsModuleTask.retry = () => location.reload();
+
+/** Only operators open this view, so its code is loaded on demand. */
+function renderModelsView() {
+  modelsModuleTask.load([], async () => {
+    const module = await import("./models/view.js").catch(() => {
+      throw new ProblemError({ code: "network_error" });
+    });
+    // The navigation found no title to focus.
+    if (document.activeElement?.closest("nav")) setTimeout(focusElement, 0, "h1");
+    return module;
+  });
+  return modelsModuleTask.value?.renderModelsView() ?? renderTaskProblem(modelsModuleTask);
+}
 
 const VIEWS = {
   predict: { render: renderPredictView, icon: "m3 17 6-6 4 4 8-8m-6 0h6v6" },

@@ -1,20 +1,22 @@
 import { readFileSync } from "node:fs";
 import { utimes, writeFile } from "node:fs/promises";
 import { type APIRequestContext, expect, type Page } from "@playwright/test";
+import { dragFile } from "./drag.ts";
 import {
   createCsvFile,
   downloadFile,
   expectPresentable,
+  findEvolution,
   openSection,
   openView,
   pressButton,
   recordRequests,
   test,
 } from "./fixtures.ts";
-import { simulateCsv, TOKEN } from "./service.ts";
+import { headers, openSignedIn, submitToken } from "./operator.ts";
+import { OBSERVE_TOKEN, simulateCsv, TOKEN, TRAIN_TOKEN } from "./service.ts";
 
 const SAMPLE = readFileSync(new URL("../../data/simulated-sample.csv", import.meta.url), "utf8");
-const headers = { authorization: `Bearer ${TOKEN}` };
 
 /** Returns the sample with the cells at `[line, column index]` replaced. */
 function editSample(edits: [line: number, columnIndex: number, text: string][]): string {
@@ -29,16 +31,8 @@ async function trainModel(request: APIRequestContext, query: string): Promise<st
   return (await response.json()).id;
 }
 
-async function submitToken(page: Page, token = TOKEN): Promise<void> {
-  await page.getByLabel("Token", { exact: true }).fill(token);
-  await page.keyboard.press("Enter");
-}
-
-async function openSignedIn(page: Page, url = "/#models"): Promise<void> {
-  await page.goto(url);
-  await page.getByRole("button", { name: "Sign in" }).first().press("Enter");
-  await submitToken(page);
-  await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
+async function resolveReference(request: APIRequestContext, reference: string): Promise<string> {
+  return (await (await request.get(`/models/${reference}`, { headers })).json()).id;
 }
 
 function selectFile(page: Page, id: string, text: string): Promise<void> {
@@ -181,7 +175,7 @@ test("trains an edited spec, and asks for its inputs", async ({ page }) => {
   await pressButton(page, "Try it");
   await page.getByLabel("Weight").fill("2");
   await page.getByLabel("CP now").fill("300");
-  await expect(page.locator(".evolution")).toContainText("Estimate");
+  await expect(page.locator(".estimate")).toContainText(/\d+/);
   await expectPresentable(page, "predict-ungrouped-fit");
 });
 
@@ -215,7 +209,7 @@ test("words the rejections of a fit, and offers another model", async ({ page, r
   await expect(page.getByRole("alert")).toContainText("does not exist");
   await expect(page.locator(".model-notice")).toBeHidden();
   await pressButton(page.getByRole("alert"), "Use default model");
-  await expect(page.getByRole("heading", { name: "Gyarados" })).toBeVisible();
+  await expect(findEvolution(page, "Gyarados")).toBeVisible();
 });
 
 test("a signed-in operator can predict and plan a fit's small group", async ({ page, request }) => {
@@ -308,6 +302,135 @@ test("exports, deletes and imports a model", async ({ page, request }) => {
   await selectFile(page, "import-file", text);
   await expect(findTitle(page)).toHaveText("lines");
   await expect(page).toHaveURL(`/?open=${id}#models`);
+});
+
+test("each drop zone accepts a dragged file", async ({ page }) => {
+  await openSignedIn(page, "/?preset=species&name=lines#models");
+  const testFile = createCsvFile("new.csv", "species,cp,cp_new\npidgey,243,454\n");
+  await dragFile(page.locator("#train-file"), createCsvFile("log.csv", SAMPLE));
+  await dragFile(page.locator("#test-file"), testFile);
+  await pressButton(page, "Train");
+  await expect(page.getByText("1 of 1 rows counted")).toBeVisible();
+  await dragFile(page.locator("#evaluation-file"), testFile);
+  await expect(page.getByText("1 of 1 rows counted")).toHaveCount(2);
+  const { name, text } = await downloadFile(page, "Export");
+  await page.goBack();
+  await dragFile(page.locator("#import-file"), createCsvFile(name, text));
+  await expect(findTitle(page)).toHaveText("lines");
+});
+
+test("confirms a used name before a training moves it", async ({ page, request }) => {
+  await openSignedIn(page, "/?preset=species&name=july#models");
+  await selectFile(page, "train-file", SAMPLE);
+  // The page's list predates this model.
+  const id = await trainModel(request, "preset=linear&name=july");
+  await pressButton(page, "Train");
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("The name “july” is in use");
+  await pressButton(dialog, "Cancel");
+  await expect(page.getByRole("alert")).toBeVisible();
+  expect(await resolveReference(request, "july")).toBe(id);
+
+  await pressButton(page, "Train");
+  await pressButton(dialog, "Move the name");
+  await expect(findTitle(page)).toHaveText("july");
+  expect(await resolveReference(request, "july")).not.toBe(id);
+  await page.goBack();
+  await expect(page.getByRole("link", { name: /A newer model has this name/ })).toHaveAttribute(
+    "href",
+    new RegExp(id),
+  );
+});
+
+test("confirms a used name before an import moves it", async ({ page, request }) => {
+  const importedId = await trainModel(request, "preset=species&name=july");
+  const text = await (await request.get("/models/july/export", { headers })).text();
+  await request.delete("/models/july", { headers });
+  const storedId = await trainModel(request, "preset=linear&name=july");
+  await openSignedIn(page);
+  await selectFile(page, "import-file", text);
+  await expect(page.getByRole("dialog")).toContainText("The name “july” is in use");
+  expect(await resolveReference(request, "july")).toBe(storedId);
+  await pressButton(page, "Move the name");
+  await expect(findTitle(page)).toHaveText("july");
+  expect(await resolveReference(request, "july")).toBe(importedId);
+});
+
+test("lists ten fits on one scale, below the default and game", async ({ page, request }) => {
+  await trainModel(request, "preset=species&name=live&activate=true");
+  for (let index = 0; index < 9; index++) {
+    await trainModel(request, `preset=${index % 2 ? "linear" : "proportional"}`);
+  }
+  await openSignedIn(page);
+  const titles = page.locator("#model-list .row > strong");
+  await expect(titles.nth(0)).toHaveText("live");
+  await expect(titles.nth(1)).toHaveText("Game formula");
+  expect(new Set(await titles.allTextContents()).size).toBe(10);
+  const pixelsPerCp = await page.locator("#model-list .bar").evaluateAll((bars) =>
+    bars.map((bar) => {
+      const width = (bar.clientWidth * parseFloat(bar.style.getPropertyValue("--high"))) / 100;
+      return width / Number(bar.nextElementSibling?.textContent.slice(1));
+    }),
+  );
+  expect(pixelsPerCp).toHaveLength(18);
+  // A label has three significant digits.
+  expect(Math.max(...pixelsPerCp) / Math.min(...pixelsPerCp)).toBeLessThan(1.02);
+  await expectPresentable(page, "models-ten-fits");
+
+  await trainModel(request, "preset=species&name=nightly");
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(titles.nth(2)).toHaveText("nightly");
+});
+
+test("goes back to the previous default", async ({ page, request }) => {
+  const id = await trainModel(request, "preset=species&name=june&activate=true");
+  await trainModel(request, "preset=linear&name=july&activate=true");
+  await openSignedIn(page);
+  await pressButton(page, "Go back to “june”");
+  await expect(page.getByRole("dialog")).toContainText("“june” in place of “july”");
+  await pressButton(page.getByRole("dialog"), "Make default");
+  await expect(page.getByRole("button", { name: "Go back to “july”" })).toBeVisible();
+  expect(await resolveReference(request, "default")).toBe(id);
+});
+
+test("names the 2016 formula when it is a fit's baseline", async ({ page, request }) => {
+  const rows = [200, 250, 300, 350, 400, 450].map((cp) => ({ species: "Pidgey", cp }));
+  const predictions = await Promise.all(
+    rows.map(async (data) => (await request.post("/predict?model=game-2016", { data })).json()),
+  );
+  const data = rows.map((row, index) => ({ ...row, cp_new: predictions[index].predicted_cp }));
+  const response = await request.post("/train?preset=species", { headers, data: { data } });
+  await openSignedIn(page, `/?open=${(await response.json()).id}#models`);
+  await expect(page.locator(".verdict")).toContainText("“2016 formula”");
+  await pressButton(page, "Make default");
+  await expect(page.getByRole("dialog")).toContainText(/“2016 formula”.*July 2016/s);
+  await expect(page.getByRole("dialog")).not.toContainText("the formula");
+});
+
+test("warns that a fit's training file favours it", async ({ page, request }) => {
+  const id = await trainModel(request, "preset=species");
+  await openSignedIn(page, `/?open=${id}#models`);
+  const card = page.getByRole("region", { name: "Score on a file" });
+  await selectFile(page, "evaluation-file", SAMPLE);
+  await expect(card).toContainText("This looks like the fit’s training file");
+  await selectFile(page, "evaluation-file", "species,cp,cp_new\npidgey,243,454\n");
+  await expect(card).toContainText("1 of 1 rows counted");
+  await expect(card).not.toContainText("training file");
+});
+
+test("names the scope that a token lacks", async ({ page, request }) => {
+  const id = await trainModel(request, "preset=species&name=lines");
+  await page.goto(`/?open=${id}#models`);
+  await pressButton(page, "Make default");
+  const dialog = page.getByRole("dialog");
+  await submitToken(page, OBSERVE_TOKEN);
+  await expect(dialog.getByRole("alert")).toContainText("train");
+  await submitToken(page, TRAIN_TOKEN);
+  await pressButton(dialog, "Make default");
+  await expect(page.getByRole("alert")).toContainText("admin");
+  await pressButton(page, "Use another token");
+  await submitToken(page);
+  await expect(findTitle(page)).toHaveText("lines Default");
 });
 
 test("shows the other plots when one fails, and enlarges them", async ({ page, request }) => {

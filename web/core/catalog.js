@@ -1,7 +1,7 @@
 // The models and species that the views refer to by id.
 
 import { getParam, getViewName } from "./address.js";
-import { findText, formatDate, getText } from "./i18n.js";
+import { findText, getText } from "./i18n.js";
 import { sendRequest } from "./request.js";
 import { scheduleRender } from "./scheduler.js";
 import { getToken } from "./storage.js";
@@ -13,6 +13,7 @@ export const FORMULA_ID = "game";
 export const FORMULA_2016_ID = "game-2016";
 /** The largest `limit` that `/models` accepts. */
 const MAX_MODEL_COUNT = "2000";
+const SHORT_ID_LENGTH = 6;
 
 /** @type {Task<Schemas["ModelList"]>} */
 export const catalogTask = new Task();
@@ -35,10 +36,10 @@ export function findSpecies(id) {
   return speciesById.get(id);
 }
 
-/** Loads the list for each view that is opened, since other clients change it too. */
+/** Loads the list newest first, for each view and model that is opened, since other clients change it too. */
 export function loadCatalog() {
-  catalogTask.load([getViewName(), revision], (signal) =>
-    sendRequest("models", { signal, query: { sort: "error", limit: MAX_MODEL_COUNT } }),
+  catalogTask.load([getViewName(), getParam("open"), revision], (signal) =>
+    sendRequest("models", { signal, query: { limit: MAX_MODEL_COUNT } }),
   );
 }
 
@@ -86,5 +87,5 @@ export function formatModelName(model) {
   if (model.kind === "formula") return findText([`model.${model.id}`]) ?? model.id;
   if (model.name) return model.name;
   if (!model.created_at) return getText("model.damaged");
-  return getText("model.unnamed", { date: formatDate(model.created_at) });
+  return getText("model.unnamed", { id: model.id.slice(0, SHORT_ID_LENGTH) });
 }

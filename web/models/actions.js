@@ -2,9 +2,9 @@
 
 import { renderButton } from "../components/controls.js";
 import { confirmAction } from "../components/dialog.js";
-import { renderTaskProblem } from "../components/feedback.js";
 import { buildUrl, navigateTo, setParams } from "../core/address.js";
 import {
+  catalogTask,
   FORMULA_2016_ID,
   findModel,
   formatModelName,
@@ -14,17 +14,21 @@ import {
 import { downloadFile } from "../core/files.js";
 import { html } from "../core/html.js";
 import { formatField, formatMetric, getText } from "../core/i18n.js";
+import { ProblemError } from "../core/request.js";
 import { focusElement } from "../core/scheduler.js";
+import { getToken } from "../core/storage.js";
 import { Task } from "../core/task.js";
-import { sendAuthorizedRequest, signIn } from "./auth.js";
+import { renderAuthorizedProblem, sendAuthorizedRequest, signIn } from "./auth.js";
 import { compareErrors, describeOptionalInputs } from "./summary.js";
 
 /** @import { ModelEntry } from "../types.js" */
 
 /** @type {Task<void>} */
 const actionTask = new Task();
-/** The model to which the problem of `actionTask` belongs. */
+/** The model to which the problem of `actionTask` belongs; empty for the list. */
 let currentModelId = "";
+/** @type {Task<string | undefined>} The id of the previous default. */
+const previousTask = new Task();
 
 /**
  * Returns what changes for clients when `model` becomes the default.
@@ -37,6 +41,7 @@ function listConsequences(model) {
   const comparison =
     baseline &&
     getText(`activate.${compareErrors(baseline.fit_mae, baseline.mae)}`, {
+      name: formatModelName(findModel(baseline.model)),
       fit: formatMetric(baseline.fit_mae),
       formula: formatMetric(baseline.mae),
     });
@@ -45,6 +50,7 @@ function listConsequences(model) {
     comparison,
     describeOptionalInputs(model),
     (base ?? id) === FORMULA_2016_ID && getText("activate.uses2016"),
+    !base && baseline?.model === FORMULA_2016_ID && getText("activate.rows2016"),
     kind === "fit" && !base && getText("activate.fallback"),
     fields.length > 0 && getText("activate.requires", { fields }),
     !hasFormula(model) && getText("activate.noFormula"),
@@ -88,11 +94,40 @@ function exportModel({ id, name }) {
   });
 }
 
+/** @param {string} modelId */
+function selectActionTarget(modelId) {
+  if (modelId !== currentModelId) actionTask.reset();
+  currentModelId = modelId;
+}
+
+/** @param {AbortSignal} signal */
+async function fetchPreviousId(signal) {
+  try {
+    return (await sendAuthorizedRequest("models/previous", { signal })).id;
+  } catch (error) {
+    if (error instanceof ProblemError && error.problem.code === "model_not_found") return undefined;
+    throw error;
+  }
+}
+
+/** The button that activates the previous default, if there is one. It requires the token. */
+export function renderRollback() {
+  selectActionTarget("");
+  if (!getToken() || !catalogTask.value) previousTask.reset();
+  else previousTask.load([catalogTask.value], fetchPreviousId);
+  const model = previousTask.value ? findModel(previousTask.value) : undefined;
+  const label = getText("models.rollBack", { name: formatModelName(model) });
+  return [
+    model && !model.is_default && renderButton(label, () => activateModel(model)),
+    renderAuthorizedProblem(previousTask),
+    renderAuthorizedProblem(actionTask),
+  ];
+}
+
 /** @param {ModelEntry} model */
 export function renderModelActions(model) {
   const { id, kind, damage, target, is_default } = model;
-  if (id !== currentModelId) actionTask.reset();
-  currentModelId = id;
+  selectActionTarget(id);
   const tryModel = () => navigateTo(buildUrl({ model: id, open: "" }, "predict"));
   const canActivate = !damage && !is_default && target === "cp_new";
   const canDelete = kind === "fit" && !is_default;
@@ -103,6 +138,6 @@ export function renderModelActions(model) {
       ${kind === "fit" && !damage && renderButton(getText("models.export"), () => exportModel(model))}
       ${canDelete && renderButton(getText("models.delete"), () => deleteModel(model), "danger")}
     </p>`,
-    renderTaskProblem(actionTask),
+    renderAuthorizedProblem(actionTask),
   ];
 }

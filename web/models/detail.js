@@ -1,7 +1,6 @@
 // The page of one model. Its public entry is always shown; the report requires the token.
 
 import {
-  renderButton,
   renderFacts,
   renderPagedList,
   renderSection,
@@ -13,7 +12,7 @@ import { html } from "../core/html.js";
 import { formatField, formatMetric, formatPrecise, getText, joinParts } from "../core/i18n.js";
 import { getToken } from "../core/storage.js";
 import { renderModelActions } from "./actions.js";
-import { signIn } from "./auth.js";
+import { renderSignInPrompt } from "./auth.js";
 import { describeScoredRows, renderEvaluationCard } from "./evaluate.js";
 import { renderPlots } from "./plots.js";
 import { loadReport } from "./reports.js";
@@ -65,10 +64,6 @@ function renderAccuracyCard(model) {
   const { rows, errors, inputs } = model;
   const reportTask = loadReport(model);
   const report = reportTask?.value;
-  const signInPrompt = html`<div class="model-notice">
-    <p>${getText("auth.reportHint")}</p>
-    ${renderButton(getText("auth.signIn"), signIn, "quiet")}
-  </div>`;
   return html`<section class="card">
     <h2>${getText("models.meanError")}</h2>
     <div class="row">${renderBaseline(model)}</div>
@@ -78,7 +73,7 @@ function renderAccuracyCard(model) {
       [getText("errors.test"), report?.test_rows && describeScoredRows(report.test_rows)],
       [getText("models.inputs"), joinParts(inputs.map(formatField))],
     ])}
-    ${!getToken() && signInPrompt}
+    ${!getToken() && renderSignInPrompt("auth.reportHint")}
     ${reportTask && renderTaskProblem(reportTask)}
     ${report && renderReport(report)}
   </section>`;

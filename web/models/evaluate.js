@@ -2,7 +2,7 @@
 
 import { DataSource, listFileActions, renderColumnPicker } from "../components/column-picker.js";
 import { renderButton, renderFacts } from "../components/controls.js";
-import { renderTaskProblem, renderTaskResult, renderWarnings } from "../components/feedback.js";
+import { renderTaskResult, renderWarnings } from "../components/feedback.js";
 import { renderFilePicker } from "../components/file-picker.js";
 import { FORMULA_ID, findModel, formatModelName, hasFormula } from "../core/catalog.js";
 import { buildFormData, downloadFile, encodeCsv } from "../core/files.js";
@@ -11,7 +11,8 @@ import { formatField, formatMetric, formatPercent, getText, joinParts } from "..
 import { describeProblem } from "../core/problems.js";
 import { TRAINING_TIMEOUT_MS } from "../core/request.js";
 import { Task } from "../core/task.js";
-import { sendAuthorizedRequest } from "./auth.js";
+import { renderAuthorizedProblem, sendAuthorizedRequest } from "./auth.js";
+import { loadReport } from "./reports.js";
 import { renderErrorBars } from "./summary.js";
 
 /** @import { Evaluation, ModelEntry, Schemas } from "../types.js" */
@@ -37,7 +38,7 @@ export function clearEvaluation() {
 async function evaluateModel(modelId, query, signal) {
   return sendAuthorizedRequest(`models/${modelId}/evaluate`, {
     signal,
-    query: { ...query, columns: source.columnsParam },
+    query: { ...query, ...source.query },
     body: await buildFormData({ data: source.file }),
     timeoutMs: TRAINING_TIMEOUT_MS,
     onUploadProgress: evaluationTask.setProgress,
@@ -75,6 +76,23 @@ export function describeScoredRows({ used, skipped, refused }) {
   ]);
 }
 
+/**
+ * Warns that training rows favour a fit: prominently if the file has the training file's name or
+ * row count.
+ * @param {ModelEntry | undefined} model
+ * @param {Schemas["ScoredCounts"]} scored
+ */
+function renderTrainingCaveat(model, scored) {
+  if (!model?.rows) return false;
+  const { used, skipped, outliers } = model.rows;
+  const isTrainingFile =
+    loadReport(model)?.value?.file_name === source.file?.name ||
+    used + skipped + outliers === scored.used + scored.skipped + scored.refused;
+  return isTrainingFile
+    ? html`<p class="notice">${getText("evaluate.trainingFile")}</p>`
+    : html`<p class="secondary">${getText("evaluate.trainingRows")}</p>`;
+}
+
 /** @param {Evaluation} evaluation */
 function renderEvaluation({ model, rows, errors, coverage, comparison, warnings }) {
   /** @type {[string, number][]} */
@@ -82,10 +100,11 @@ function renderEvaluation({ model, rows, errors, coverage, comparison, warnings 
     it.errors ? [[formatModelName(findModel(it.model)), it.errors.mae]] : [],
   );
   return [
+    renderTrainingCaveat(findModel(model), rows),
     renderFacts([
       [getText("models.rows"), describeScoredRows(rows)],
-      [getText("models.meanError"), `±${formatMetric(errors.mae)}`],
-      [getText("evaluate.coverage"), formatPercent(coverage)],
+      [getText("models.meanError"), errors && `±${formatMetric(errors.mae)}`],
+      [getText("evaluate.coverage"), coverage !== null && formatPercent(coverage)],
     ]),
     hasFormula(findModel(model)) &&
       html`<p class="secondary">${getText("evaluate.usesDetails")}</p>`,
@@ -95,18 +114,18 @@ function renderEvaluation({ model, rows, errors, coverage, comparison, warnings 
     ],
     renderWarnings("evaluation-warnings", warnings),
     renderButton(getText("evaluate.download"), () => downloadResiduals(model)),
-    renderTaskProblem(residualsTask),
+    renderAuthorizedProblem(residualsTask),
   ];
 }
 
 /** @param {ModelEntry} model */
 export function renderEvaluationCard(model) {
-  const { id, file, mapping, selectFile } = source;
+  const { id, file, mapping, sheet, selectFile } = source;
   const formulaId = model.baseline?.model ?? FORMULA_ID;
   const compare = model.target === "cp_new" && model.id !== formulaId ? formulaId : "";
   if (!file || (evaluationTask.value?.model ?? model.id) !== model.id) evaluationTask.reset();
   if (file) {
-    evaluationTask.load([model.id, file, mapping], (signal) =>
+    evaluationTask.load([model.id, file, mapping, sheet], (signal) =>
       evaluateModel(model.id, { compare }, signal),
     );
   }
@@ -120,7 +139,7 @@ export function renderEvaluationCard(model) {
       onSelect: selectFile,
       isCompact: true,
     })}
-    ${renderTaskProblem(evaluationTask, (problem) => listFileActions(source, problem))}
+    ${renderAuthorizedProblem(evaluationTask, (problem) => listFileActions(source, problem))}
     ${renderTaskResult(evaluationTask, renderEvaluation)}
     ${renderColumnPicker(source)}
   </section>`;

@@ -1,8 +1,9 @@
 // Describes a model from its public list entry.
 
-import { formatPresetName } from "../core/catalog.js";
+import { findModel, formatModelName, formatPresetName, listModels } from "../core/catalog.js";
 import { html } from "../core/html.js";
 import { formatDate, formatField, formatMetric, getText, joinParts } from "../core/i18n.js";
+import { isNameSuperseded } from "./names.js";
 
 /** @import { ModelEntry } from "../types.js" */
 
@@ -13,10 +14,8 @@ const TIE_TOLERANCE = 0.02;
  * @param {ModelEntry} model
  * @param {string | null} [fileName] The training file, which is known only with the token.
  */
-export function describeModel(
-  { damage, kind, groups, preset, target, rows, name, created_at },
-  fileName,
-) {
+export function describeModel(model, fileName) {
+  const { damage, kind, groups, preset, target, rows, created_at } = model;
   if (damage) return getText("problem.model_damaged");
   if (kind === "formula") return getText("models.builtIn", { count: groups });
   return joinParts([
@@ -24,8 +23,8 @@ export function describeModel(
     target && target !== "cp_new" && getText("models.predicts", { target: formatField(target) }),
     fileName,
     rows && getText("models.rowCount", { count: rows.used }),
-    // The title of an unnamed fit is its date.
-    name && created_at && formatDate(created_at),
+    created_at && formatDate(created_at),
+    isNameSuperseded(model) && getText("name.superseded"),
   ]);
 }
 
@@ -44,11 +43,21 @@ export function compareErrors(fitError, formulaError) {
 }
 
 /**
- * Labelled bars on one scale.
+ * Returns the errors that `renderBaseline` draws for `model`: its own, then the formula's.
+ * @param {ModelEntry} model
+ */
+function listErrors({ baseline, errors }) {
+  if (baseline) return [baseline.fit_mae, baseline.mae];
+  return errors?.validation ? [errors.validation.mae] : [];
+}
+
+/**
+ * Labelled bars of errors in CP, on the scale that all models share.
  * @param {[label: string, error: number][]} errors
  */
 export function renderErrorBars(errors) {
-  const scaleMax = Math.max(...errors.map(([, error]) => error));
+  const cpModels = listModels().filter(({ target }) => target === "cp_new");
+  const scaleMax = Math.max(...cpModels.flatMap(listErrors), ...errors.map(([, error]) => error));
   const cells = errors.map(([label, error]) => {
     const share = `${(100 * error) / scaleMax || 0}%`;
     return [
@@ -74,19 +83,23 @@ export function describeOptionalInputs({ baseline, inputs }) {
  * @param {ModelEntry} model
  */
 export function renderBaseline(model) {
-  const { baseline, errors } = model;
-  const fitError = baseline?.fit_mae ?? errors?.validation?.mae;
-  if (fitError == null) return false;
+  const { baseline, target } = model;
+  const [fitError] = listErrors(model);
+  if (fitError === undefined) return false;
+  // The error of another target is not in CP, so it has no bar.
+  if (target !== "cp_new") {
+    return html`<span class="verdict">${`${getText("models.meanError")} ±${formatMetric(fitError)}`}</span>`;
+  }
   if (!baseline) return renderErrorBars([[getText("models.thisFit"), fitError]]);
   const verdict = compareErrors(fitError, baseline.mae);
-  const formulaName = getText(baseline.model === "game" ? "model.game" : "model.game-2016");
+  const formulaName = formatModelName(findModel(baseline.model));
   const caveat = describeOptionalInputs(model);
   return [
     renderErrorBars([
       [getText("models.thisFit"), fitError],
       [formulaName, baseline.mae],
     ]),
-    html`<span class=${`verdict ${verdict}`}>${getText(`verdict.${verdict}`, { count: baseline.rows })}</span>`,
+    html`<span class=${`verdict ${verdict}`}>${getText(`verdict.${verdict}`, { count: baseline.rows, name: formulaName })}</span>`,
     caveat && html`<span class="caution">${caveat}</span>`,
   ];
 }

@@ -1,30 +1,50 @@
-// The Models view: the list with the training and import forms, or the model that the address opens.
+// The Models view: the panels for the models, the drift and the game tables, or the model that the address opens.
 
 import {
   renderButton,
   renderPagedList,
   renderPhrases,
+  renderToggle,
   renderViewHeader,
 } from "../components/controls.js";
 import { renderTaskProblem, renderTaskResult } from "../components/feedback.js";
 import { createChooseFileAction, renderFilePicker } from "../components/file-picker.js";
-import { buildUrl, getParam, getViewName, navigateTo } from "../core/address.js";
-import { catalogTask, findModel, formatModelName, invalidateCatalog } from "../core/catalog.js";
+import {
+  buildUrl,
+  getEnumParam,
+  getParam,
+  getViewName,
+  navigateTo,
+  pushParams,
+} from "../core/address.js";
+import {
+  catalogTask,
+  FORMULA_ID,
+  findModel,
+  formatModelName,
+  invalidateCatalog,
+} from "../core/catalog.js";
 import { readFile } from "../core/files.js";
 import { html } from "../core/html.js";
 import { getText } from "../core/i18n.js";
 import { BATCH_TIMEOUT_MS } from "../core/request.js";
 import { getToken, setToken } from "../core/storage.js";
 import { Task } from "../core/task.js";
-import { sendAuthorizedRequest, signIn } from "./auth.js";
+import { renderRollback } from "./actions.js";
+import { renderAuthorizedProblem, sendAuthorizedRequest, signIn } from "./auth.js";
 import { renderModelDetail } from "./detail.js";
+import { renderDriftPanel } from "./drift.js";
 import { clearEvaluation } from "./evaluate.js";
+import { confirmName } from "./names.js";
 import { loadReport } from "./reports.js";
 import { describeModel, renderBaseline, renderDefaultBadge } from "./summary.js";
-import { renderTrainForm } from "./train.js";
+import { renderTablesPanel, selectGameMaster } from "./tables.js";
+import { renderFileTrainForm } from "./train.js";
 
 /** @import { ModelEntry, Schemas } from "../types.js" */
 
+const PANEL_NAMES = /** @type {const} */ (["list", "drift", "tables"]);
+const PANELS = { list: renderListPanel, drift: renderDriftPanel, tables: renderTablesPanel };
 const IMPORT_FILE_ID = "import-file";
 const MODEL_PAGE_SIZE = 10;
 /** @type {Task<void>} */
@@ -34,9 +54,14 @@ const importTask = new Task();
 function importModel(file) {
   if (!file) return;
   importTask.run(async (signal) => {
+    const body = new Blob([await readFile(file)], { type: "application/json" });
+    // The service words the problem of an invalid document.
+    const modelDocument = await new Response(body).json().catch(() => undefined);
+    await confirmName(modelDocument ?? {}, signal);
     const { id } = await sendAuthorizedRequest("models/import", {
       signal,
-      body: new Blob([await readFile(file)], { type: "application/json" }),
+      scope: "admin",
+      body,
       timeoutMs: BATCH_TIMEOUT_MS,
       onUploadProgress: importTask.setProgress,
     }).finally(invalidateCatalog);
@@ -48,6 +73,7 @@ function renderSessionButton() {
   const signOut = () => {
     setToken("");
     clearEvaluation();
+    selectGameMaster(undefined);
   };
   return getToken()
     ? renderButton(getText("auth.signOut"), signOut, "quiet")
@@ -64,31 +90,55 @@ function renderListEntry(model) {
   </a>`;
 }
 
-/** @param {Schemas["ModelList"]} list */
+/** @param {Schemas["ModelList"]} list Newest first. */
 function renderList({ models }) {
-  const defaultFirst = models.toSorted((left, right) => +right.is_default - +left.is_default);
-  return renderPagedList("model-list", defaultFirst, renderListEntry, MODEL_PAGE_SIZE);
+  const getPriority = (/** @type {ModelEntry} */ { id, is_default }) =>
+    is_default ? 2 : +(id === FORMULA_ID);
+  const sortedModels = models.toSorted((left, right) => getPriority(right) - getPriority(left));
+  return renderPagedList("model-list", sortedModels, renderListEntry, MODEL_PAGE_SIZE);
+}
+
+function renderListPanel() {
+  return html`<div class="split reversed">
+    <section class="card">
+      <h2>${getText("models.all")}</h2>
+      ${renderRollback()}
+      ${renderTaskResult(catalogTask, renderList)}
+      ${renderFilePicker({
+        id: IMPORT_FILE_ID,
+        title: getText("models.import"),
+        hint: getText("models.importHint"),
+        onSelect: importModel,
+        isCompact: true,
+      })}
+      ${renderAuthorizedProblem(importTask, () => [createChooseFileAction(IMPORT_FILE_ID)])}
+    </section>
+    ${renderFileTrainForm()}
+  </div>`;
 }
 
 function renderOverview() {
+  const currentPanel = getEnumParam("panel", PANEL_NAMES);
+  const tabs = PANEL_NAMES.map((panel) =>
+    renderToggle({
+      type: "radio",
+      name: "panel",
+      label: getText(`panel.${panel}`),
+      isChecked: panel === currentPanel,
+      onChange: () => {
+        pushParams({ panel });
+        invalidateCatalog();
+      },
+    }),
+  );
   return html`<div class="stack">
-    ${renderViewHeader(getText("models.title"), getText("models.subtitle"))}
-    <div class="split reversed">
-      <section class="card">
-        <div class="heading"><h2>${getText("nav.models")}</h2>${renderSessionButton()}</div>
-        ${renderTaskProblem(catalogTask)}
-        ${renderTaskResult(catalogTask, renderList)}
-        ${renderFilePicker({
-          id: IMPORT_FILE_ID,
-          title: getText("models.import"),
-          hint: getText("models.importHint"),
-          onSelect: importModel,
-          isCompact: true,
-        })}
-        ${renderTaskProblem(importTask, () => [createChooseFileAction(IMPORT_FILE_ID)])}
-      </section>
-      ${renderTrainForm()}
+    <div class="heading">
+      <h1 tabindex="-1">${getText("models.title")}</h1>
+      ${renderSessionButton()}
     </div>
+    <fieldset class="segments tabs" aria-label=${getText("nav.models")}>${tabs}</fieldset>
+    ${renderTaskProblem(catalogTask)}
+    ${PANELS[currentPanel]()}
   </div>`;
 }
 
@@ -99,7 +149,7 @@ export function renderModelsView() {
   const isMissing = !model && !catalogTask.isPending && !catalogTask.problem;
   return html`<div class="stack">
     <div class="heading">
-      <a class="back-link" href=${buildUrl({ open: "" })}>← ${getText("models.all")}</a>
+      <a class="back-link" href=${buildUrl({ open: "", panel: "" })}>← ${getText("models.all")}</a>
       ${renderSessionButton()}
     </div>
     ${renderTaskProblem(catalogTask)}
@@ -107,3 +157,6 @@ export function renderModelsView() {
     ${isMissing && renderViewHeader(getText("model.unknown"), getText("problem.model_not_found"))}
   </div>`;
 }
+
+// Other clients change the models, observations and tables. Every panel reloads with the catalog.
+addEventListener("focus", () => getViewName() === "models" && invalidateCatalog());

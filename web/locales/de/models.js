@@ -4,15 +4,13 @@ export default {
   "model.default": "Standard",
   "model.unknown": "Unbekanntes Modell",
   "model.damaged": "Beschädigtes Modell",
-  "model.unnamed": "Modell vom {date}",
+  "model.unnamed": "Modell {id}",
   "model.used": "Modell: {names}",
   "model.ignoredInputs": "Ignoriert: {fields}",
   "model.useDefault": "Standardmodell nutzen",
   "model.useFormula": "Spielformel nutzen",
   "model.use2016": "Formel von 2016 nutzen",
-  "models.title": "Modelle trainieren und vergleichen",
-  "models.subtitle":
-    "Für Betreiber: Trainiere mit eigenen Entwicklungen und sieh, ob das Modell die Formel schlägt.",
+  "models.title": "Modelle und Daten",
   "models.all": "Alle Modelle",
   "models.default": "Standard",
   "models.builtIn": "Eingebaut · {count} Arten, die sich entwickeln",
@@ -36,9 +34,10 @@ export default {
   "models.delete": "Löschen",
   "models.import": "Modell importieren",
   "models.importHint": "Exportierte Datei wählen oder ablegen",
-  "verdict.better": "Besser als die Formel auf denselben {count} Zeilen",
-  "verdict.tie": "So gut wie die Formel auf denselben {count} Zeilen",
-  "verdict.worse": "Schlechter als die Formel auf denselben {count} Zeilen",
+  "models.rollBack": "Zurück zu „{name}“",
+  "verdict.better": "Besser als „{name}“ auf denselben {count} Zeilen",
+  "verdict.tie": "So gut wie „{name}“ auf denselben {count} Zeilen",
+  "verdict.worse": "Schlechter als „{name}“ auf denselben {count} Zeilen",
   "errors.train": "Training",
   "errors.validation": "Validierung",
   "errors.test": "Testdatei",
@@ -46,16 +45,17 @@ export default {
   "activate.replaces":
     "Alle Spieler und Apps, die kein Modell nennen, erhalten „{name}“ statt „{previous}“.",
   "activate.better":
-    "Es ist auf seinen Zeilen genauer als die Formel: ±{fit} gegenüber ±{formula} WP.",
-  "activate.tie":
-    "Es ist auf seinen Zeilen so genau wie die Formel: ±{fit} gegenüber ±{formula} WP.",
+    "Es ist auf seinen Zeilen genauer als „{name}“: ±{fit} gegenüber ±{formula} WP.",
+  "activate.tie": "Es ist auf seinen Zeilen so genau wie „{name}“: ±{fit} gegenüber ±{formula} WP.",
   "activate.worse":
-    "Es ist auf seinen Zeilen ungenauer als die Formel: ±{fit} gegenüber ±{formula} WP.",
+    "Es ist auf seinen Zeilen ungenauer als „{name}“: ±{fit} gegenüber ±{formula} WP.",
   "activate.uses2016": "Es nutzt die Werte vom Juli 2016, die vom heutigen Spiel abweichen.",
   "activate.fallback": "Arten mit weniger als drei Trainingszeilen bleiben bei der Spielformel.",
   "activate.requires": "Anfragen müssen dann auch enthalten: {fields}.",
   "activate.noFormula":
     "Details wie IV werden ignoriert; Level, Ligen und Power-Ups sind nicht verfügbar.",
+  "activate.rows2016":
+    "Seine Zeilen passen besser zum Spiel vom Juli 2016 als zum heutigen; seine Prognosen können heute falsch sein.",
   "delete.title": "„{name}“ löschen?",
   "delete.permanent":
     "Das lässt sich nicht rückgängig machen. Exportiere es vorher, um eine Kopie zu behalten.",
@@ -65,6 +65,8 @@ export default {
   "auth.hint":
     "Das Token bleibt gespeichert, bis dieser Tab geschlossen wird. Auf dem Server gibt dieser Befehl es aus:",
   "auth.reportHint": "Melde dich an, um Datei, Hinweise und Diagramme zu sehen.",
+  "auth.changeToken": "Anderes Token verwenden",
+  "auth.driftHint": "Melde dich an, um die Meldungen der Spieler zu sehen.",
 
   "train.title": "Modell trainieren",
   "train.chooseFile": "Entwicklungen wählen oder ablegen",
@@ -82,6 +84,10 @@ export default {
   "train.resetSpec": "Auf die Vorlage zurücksetzen",
   "train.editName": "Namen ändern",
   "train.submit": "Trainieren",
+  "train.observations": "Mit Meldungen trainieren",
+  "train.observationsHint":
+    "Nutzt alle gespeicherten Meldungen. Das Standardmodell bleibt, bis du es änderst.",
+  "train.recentOnly": "Nur den letzten Tag nutzen|Nur die letzten {count} Tage nutzen",
   "preset.auto": "Automatisch",
   "preset.auto.description":
     "Die kalibrierte Formel; widersprechen ihr die meisten Arten, das einfachste der besten Modelle.",
@@ -123,6 +129,9 @@ export default {
   "evaluate.download": "Ergebnis jeder Zeile speichern",
   "evaluate.actual": "Tatsächlich",
   "evaluate.predicted": "Prognose",
+  "evaluate.trainingFile":
+    "Das scheint die Trainingsdatei des Modells zu sein, was es begünstigt. Vergleiche mit anderen Zeilen oder nach dem Validierungsfehler.",
+  "evaluate.trainingRows": "Jede Zeile, mit der das Modell trainiert wurde, begünstigt es.",
   "plot.title": "Diagramme",
   "plot.enlarge": "Vergrößern",
   "plot.fit": "Zeilen und angepasste Kurven",
@@ -135,8 +144,72 @@ export default {
   "report.atLine": "Zeile {line}: {text}",
   "report.inTestFile": "In der Testdatei: {text}",
   "report.badCells": "{count} Zellen sind nicht lesbar. Korrigiere sie und wähle die Datei erneut.",
-  "report.total": "Insgesamt gibt es {total} solche Zeilen.",
-  "report.allLines": "Alle {total} solchen Zeilen: {lines}.",
   "report.dropped": "Verworfen.",
   "report.kept": "Behalten; prüfe sie auf Tippfehler.",
+
+  "panel.list": "Modelle",
+  "panel.drift": "Drift",
+  "panel.tables": "Tabellen",
+  "name.title": "Der Name „{name}“ ist vergeben",
+  "name.moves":
+    "Alle Apps und Links, die „{name}“ nennen, erhalten das neue Modell statt des Modells vom {date}.",
+  "name.keeps": "Das ältere Modell bleibt in der Liste, und der Standard ändert sich nicht.",
+  "name.reuse": "Namen übertragen",
+  "name.superseded": "Ein neueres Modell trägt diesen Namen",
+
+  "drift.title": "Aktuelle Meldungen",
+  "drift.period": "Zeitraum",
+  "drift.days": "Letzter Tag|Letzte {count} Tage",
+  "drift.empty": "In diesem Zeitraum hat keine App eine Entwicklung gemeldet.",
+  "drift.none": "Keine Entwicklung widerspricht dem Standardmodell.",
+  "drift.found":
+    "{count} Entwicklung widerspricht dem Standardmodell. Trainiere mit den Meldungen oder aktualisiere die Tabellen.|{count} Entwicklungen widersprechen dem Standardmodell. Trainiere mit den Meldungen oder aktualisiere die Tabellen.",
+  "drift.chart": "Größte mittlere Abweichungen von den prognostizierten WP",
+  "drift.lower": "Schwächer",
+  "drift.higher": "Stärker",
+  "drift.reporterCount": "{count} Melder",
+  "drift.coverage": "{percent} in der Spanne",
+  "drift.contradicted": "Widerspricht dem Modell",
+  "drift.unknownSpecies": "Arten, die in den Tabellen fehlen",
+  "drift.updateTables": "Tabellen aktualisieren",
+
+  "tables.title": "Aktive Spieltabellen",
+  "tables.source": "Quelle",
+  "tables.source.built-in": "Eingebaut",
+  "tables.source.directory": "Ein Verzeichnis auf dem Server",
+  "tables.source.uploaded": "Hochgeladen",
+  "tables.species": "Arten und Formen",
+  "tables.evolutions": "Entwicklungen",
+  "tables.update": "Nach einer Spieländerung aktualisieren",
+  "tables.chooseFile": "Game Master wählen oder ablegen",
+  "tables.fileHint":
+    "GAME_MASTER.json, auch mit gzip gepackt. Du siehst die Änderungen, bevor sie gelten.",
+  "tables.unchanged":
+    "Dieser Game Master entspricht den aktiven Tabellen. Es gibt nichts zu übernehmen.",
+  "tables.preview":
+    "{count} Eintrag weicht ab. Die Übernahme ändert die Prognosen für alle.|{count} Einträge weichen ab. Die Übernahme ändert die Prognosen für alle.",
+  "tables.apply": "Änderungen übernehmen",
+  "tables.applied":
+    "Die neuen Tabellen sind aktiv. Trainiere Regressionen neu: Sie behalten ihre alten Gewichte.",
+  "tables.added": "Neu",
+  "tables.removed": "Entfernt",
+  "tables.levels": "Level",
+  "tables.skipped": "{count} Eintrag wird übersprungen|{count} Einträge werden übersprungen",
+  "tables.restore": "Upload entfernen",
+  "tables.restoreTitle": "Hochgeladene Tabellen entfernen?",
+  "tables.restoreEffect":
+    "Prognosen nutzen dann die Tabellen, mit denen der Dienst installiert oder konfiguriert wurde.",
+  "tables.restored": "Der Upload wurde entfernt.",
+  "tables.column.attack": "Angriff",
+  "tables.column.defense": "Verteidigung",
+  "tables.column.stamina": "Ausdauer",
+  "tables.column.types": "Typen",
+  "tables.column.candy": "Bonbons",
+  "tables.column.purified_candy": "Bonbons, wenn erlöst",
+  "tables.column.xl_candy": "XL-Bonbons",
+  "tables.column.item": "Item",
+  "tables.column.multiplier": "WP-Faktor",
+  "tables.column.mega_energy": "Mega-Energie",
+  "tables.column.purification_candy": "Bonbons zum Erlösen",
+  "tables.column.purification_stardust": "Sternenstaub zum Erlösen",
 };
