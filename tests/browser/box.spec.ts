@@ -9,7 +9,7 @@ import {
   recordRequests,
   test,
 } from "./fixtures.ts";
-import { simulateCsv } from "./service.ts";
+import { simulateCsv, TOKEN } from "./service.ts";
 
 const BOX = `Name,CP,Atk IV,Def IV,Sta IV,Shadow
 Magikarp,150,,,,
@@ -48,13 +48,14 @@ test("a row names a real evolution and its identity, and opens to all branches",
   await selectBox(page, BOX);
   const eevees = findRows(page).filter({ hasText: "Eevee" });
   await expect(eevees).toHaveText([
-    /Eevee\s612\s→ Espeon.*Level 20\s· IVs 15\/15\/15.*Row 3.*1811/,
-    /Eevee\s539\s→ Espeon.*Shadow\s· Level 20\s· IVs 2\/14\/13.*Row 4/,
+    /Eevee\s612\s→ Espeon.*Level 20\s· IVs 15\/15\/15.*1811/,
+    /Eevee\s539\s→ Espeon.*Shadow\s· Level 20\s· IVs 2\/14\/13/,
   ]);
   await expect(findRows(page).first()).toBeInViewport({ ratio: 1 });
   await eevees.first().click();
   const branches = page.locator("#ranking .evolutions > *");
   await expect(branches).toHaveCount(8);
+  await expect(page.locator("#row-2")).toContainText("Row 3");
   await expect(branches.filter({ hasText: "Umbreon" })).toContainText("1221");
   await expectPresentable(page, "box-ranking");
 });
@@ -210,22 +211,23 @@ test("names each column of a scanner's export in words", async ({ page }) => {
   expect(labels.filter((label) => /_|^[a-z]/.test(label))).toEqual([]);
 });
 
-test("suggests the optional species column with the required ones", async ({ page }) => {
-  await page.goto("/");
-  const label = await page.evaluate(async (url) => {
-    const { DataSource, listFileActions } = await import(url);
-    const source = new DataSource("file", () => {});
-    const text = "Viech,Vorher,Nachher\nTaubsi,388,700\nRattfratz,200,470\nRaupy,200,205\n";
-    source.selectFile(new File([text], "evolutions.csv"));
-    // The problem of a training, which does not require the species.
-    const suggestions = { cp: "Vorher", cp_new: "Nachher" };
-    const listActions = () =>
-      listFileActions(source, { code: "missing_column", params: { suggestions } });
-    listActions();
-    while (source.previewTask.isPending) await new Promise(requestAnimationFrame);
-    return listActions()[0].label;
-  }, "/assets/components/column-picker.js");
-  expect(label).toMatch(/“Viech” as Pokémon.*“Vorher” as CP now.*“Nachher” as CP after/);
+test("a training's suggestion includes the optional species column", async ({ page }) => {
+  const [header = [], ...rows] = simulateCsv(200)
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split(","));
+  const indices = ["species", "cp", "cp_new"].map((name) => header.indexOf(name));
+  const lines = rows.map((cells) => indices.map((index) => cells[index]).join());
+  const file = createCsvFile("evolutions.csv", ["Viech,Vorher,Nachher", ...lines].join("\n"));
+  await page.addInitScript((token) => sessionStorage.setItem("evocp-token", token), TOKEN);
+  await page.goto("/#models");
+  await page.locator("#train-file").setInputFiles(file);
+  await pressButton(page, "Train");
+  await pressButton(page, /^Read .*“Viech” as Pokémon/);
+  const response = page.waitForResponse(/\/train\?/);
+  await pressButton(page, "Train");
+  const { headers } = await (await response).json();
+  expect(headers).toMatchObject({ species: "Viech", cp: "Vorher", cp_new: "Nachher" });
 });
 
 test("shows nothing of the old box when another file fails", async ({ page }) => {

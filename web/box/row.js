@@ -36,13 +36,13 @@ export function getLineNumber({ input, row }) {
  * Returns what distinguishes a Pokémon from another of the same species and CP.
  * @param {PredictedRow} prediction
  */
-export function describeIdentity(prediction) {
-  const { matches, input } = prediction;
-  return joinParts([
-    input?.flags?.map(formatField),
-    matches && describeMatches(matches),
-    getText("box.line", { line: getLineNumber(prediction) }),
-  ]);
+export function describeIdentity({ matches, input }) {
+  return joinParts([input?.flags?.map(formatField), matches && describeMatches(matches)]);
+}
+
+/** @param {PredictedRow | RejectedRow} row */
+export function formatLine(row) {
+  return getText("box.line", { line: getLineNumber(row) });
 }
 
 /**
@@ -99,16 +99,24 @@ export function renderRankedRow(rankedRow, sortKey) {
   const { row, model, name, family, evolutions } = prediction;
   const id = `row-${row}`;
   const warnings = prediction.warnings.filter((it) => !isFileWarning(it));
-  const openPlan = () => navigateTo(buildUrl({ tab: "plan", family_filter: name ?? "" }));
+  const [league] = Object.keys(evolution.leagues ?? {});
+  const isPlannable = family && (league || evolutions.some(({ stage }) => stage > 0));
+  const openPlan = () =>
+    navigateTo(
+      buildUrl({ tab: "plan", family_filter: name ?? "", ...(league && { goal: league }) }),
+    );
+  const modelText =
+    model !== FORMULA_ID && getText("model.used", { names: [formatModelName(findModel(model))] });
+  // The details list all conditions.
+  const [condition, ...otherConditions] = listConditions(evolution);
   const renderDetails = () => [
     renderWarnings(`${id}-warnings`, warnings),
     renderBranches(
       id,
       evolutions.filter((it) => it !== evolution),
     ),
-    model !== FORMULA_ID &&
-      html`<p class="secondary">${getText("model.used", { names: [formatModelName(findModel(model))] })}</p>`,
-    family && renderButton(getText("box.planFamily"), openPlan),
+    html`<p class="secondary">${joinParts([formatLine(prediction), modelText])}</p>`,
+    isPlannable && renderButton(getText("box.planFamily"), openPlan),
   ];
   return renderEvolutionRow({
     id,
@@ -117,7 +125,10 @@ export function renderRankedRow(rankedRow, sortKey) {
     value: formatSortValue(rankedRow, sortKey),
     notes: [
       describeIdentity(prediction),
-      joinParts([listConditions(evolution), warnings.length > 0 && getText("box.hasWarnings")]),
+      joinParts([
+        otherConditions.length > 0 ? `${condition}\u00a0…` : condition,
+        warnings.length > 0 && getText("box.hasWarnings"),
+      ]),
     ],
     renderDetails,
   });
@@ -128,7 +139,7 @@ export function renderRejectedRow(row) {
   const title = [row.input?.species, row.input?.cp].filter(Boolean).join(" ");
   return html`<div class="row">
     <strong>${title || getText("box.unnamed")}</strong>
-    <span class="secondary row-value">${getText("box.line", { line: getLineNumber(row) })}</span>
+    <span class="secondary row-value">${formatLine(row)}</span>
     <span class="secondary">${describeProblem({ ...row.error, line: undefined })}</span>
   </div>`;
 }

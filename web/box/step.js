@@ -15,6 +15,7 @@ import { scheduleRender } from "../core/scheduler.js";
 import { getFamilyStocks, STARDUST } from "./inventory.js";
 import {
   describeIdentity,
+  formatLine,
   formatPokemon,
   getLineNumber,
   isFileWarning,
@@ -88,7 +89,7 @@ function renderStep(step, { rows, response }, inventory) {
     // The `predicted_cp` of several branches is a mean, which none of them has.
     value: step.branches && { primary: formatInterval(step) },
     notes: [
-      describeIdentity(member),
+      joinParts([describeIdentity(member), formatLine(member)]),
       joinParts([
         league ? describeTotalCost(step, league) : formatCandy(step),
         listConditions(step),
@@ -104,7 +105,7 @@ function renderStep(step, { rows, response }, inventory) {
   const markDone = () =>
     inventory.setMark(member, { status: "Done", costs: listCosts(step, member) });
   const markSkipped = () => inventory.setMark(member, { status: "Skipped", costs: [] });
-  return html`<div class="step">
+  return html`<div class="step" data-range=${Boolean(step.branches)}>
     ${row}
     ${original && html`<p class="caution">${getText("plan.duplicate", { line: getLineNumber(original) })}</p>`}
     ${renderActions([
@@ -121,11 +122,11 @@ function renderStep(step, { rows, response }, inventory) {
 function describeNextStep(next, rows) {
   const member = next && rows[next.row - 1];
   if (!member) return false;
-  return getText(next.league ? "plan.nextLeague" : "plan.next", {
-    count: next.candy_needed,
-    name: formatPokemon(member),
-    evolution: resolveTarget(next, member).name,
-    cost: next.league && describeTotalCost(next, next.league),
+  const [name, evolution] = [formatPokemon(member), resolveTarget(next, member).name];
+  if (!next.league) return getText("plan.next", { count: next.candy_needed, name, evolution });
+  return getText("plan.nextLeague", {
+    name: next.stage > 0 ? `${name}\u00a0→ ${evolution}` : name,
+    cost: describeTotalCost(next, next.league),
   });
 }
 

@@ -72,7 +72,7 @@ export default {
   "plan.copySearch": "Suchtext kopieren",
   "plan.copied": "Kopiert",
   "plan.noStep": "Mit diesem Vorrat ist nichts zu tun.",
-  "plan.nextLeague": "Als Nächstes: {name} als {evolution}. {cost}",
+  "plan.nextLeague": "Als Nächstes: {name}. {cost}",
   "goal.strongest": "Stärkste zuerst",
   "goal.cp_gain": "Größter WP-Zuwachs",
   "goal.count": "Meiste Entwicklungen",

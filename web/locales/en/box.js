@@ -70,7 +70,7 @@ export default {
   "plan.copySearch": "Copy search text",
   "plan.copied": "Copied",
   "plan.noStep": "Nothing to do with these amounts.",
-  "plan.nextLeague": "Next: {name} as {evolution}. {cost}",
+  "plan.nextLeague": "Next: {name}. {cost}",
   "goal.strongest": "Strongest first",
   "goal.cp_gain": "Most CP gained",
   "goal.count": "Most evolutions",

@@ -68,7 +68,7 @@ export default {
   "plan.copySearch": "検索文字列をコピー",
   "plan.copied": "コピーしました",
   "plan.noStep": "この数でできることはありません。",
-  "plan.nextLeague": "次の候補：{name}（{evolution}）。{cost}",
+  "plan.nextLeague": "次の候補：{name}。{cost}",
   "goal.strongest": "強い順",
   "goal.cp_gain": "CPの増加を最大に",
   "goal.count": "進化回数を最大に",

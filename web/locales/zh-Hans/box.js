@@ -68,7 +68,7 @@ export default {
   "plan.copySearch": "复制搜索文本",
   "plan.copied": "已复制",
   "plan.noStep": "以现有数量没有可做的事。",
-  "plan.nextLeague": "下一个：{name}（{evolution}）。{cost}",
+  "plan.nextLeague": "下一个：{name}。{cost}",
   "goal.strongest": "最强优先",
   "goal.cp_gain": "CP 增量最大",
   "goal.count": "进化次数最多",

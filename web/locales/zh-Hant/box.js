@@ -68,7 +68,7 @@ export default {
   "plan.copySearch": "複製搜尋文字",
   "plan.copied": "已複製",
   "plan.noStep": "以現有數量沒有可做的事。",
-  "plan.nextLeague": "下一個：{name}（{evolution}）。{cost}",
+  "plan.nextLeague": "下一個：{name}。{cost}",
   "goal.strongest": "最強優先",
   "goal.cp_gain": "CP 增量最大",
   "goal.count": "進化次數最多",
