@@ -71,7 +71,7 @@ export default {
   "plan.markedSkipped": "Ausgelassen: {name}",
   "plan.copySearch": "Suchtext kopieren",
   "plan.copied": "Kopiert",
-  "plan.noStep": "Mit diesem Vorrat ist nichts zu tun.",
+  "plan.noStep": "Kein Schritt ist möglich.",
   "plan.nextLeague": "Als Nächstes: {name}. {cost}",
   "goal.strongest": "Stärkste zuerst",
   "goal.cp_gain": "Größter WP-Zuwachs",

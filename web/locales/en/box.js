@@ -69,7 +69,7 @@ export default {
   "plan.markedSkipped": "Skipped: {name}",
   "plan.copySearch": "Copy search text",
   "plan.copied": "Copied",
-  "plan.noStep": "Nothing to do with these amounts.",
+  "plan.noStep": "No step is possible.",
   "plan.nextLeague": "Next: {name}. {cost}",
   "goal.strongest": "Strongest first",
   "goal.cp_gain": "Most CP gained",

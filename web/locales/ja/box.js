@@ -67,7 +67,7 @@ export default {
   "plan.markedSkipped": "スキップ：{name}",
   "plan.copySearch": "検索文字列をコピー",
   "plan.copied": "コピーしました",
-  "plan.noStep": "この数でできることはありません。",
+  "plan.noStep": "実行できる手順はありません。",
   "plan.nextLeague": "次の候補：{name}。{cost}",
   "goal.strongest": "強い順",
   "goal.cp_gain": "CPの増加を最大に",

@@ -67,7 +67,7 @@ export default {
   "plan.markedSkipped": "已跳过：{name}",
   "plan.copySearch": "复制搜索文本",
   "plan.copied": "已复制",
-  "plan.noStep": "以现有数量没有可做的事。",
+  "plan.noStep": "没有可执行的步骤。",
   "plan.nextLeague": "下一个：{name}。{cost}",
   "goal.strongest": "最强优先",
   "goal.cp_gain": "CP 增量最大",

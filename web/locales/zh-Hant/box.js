@@ -67,7 +67,7 @@ export default {
   "plan.markedSkipped": "已略過：{name}",
   "plan.copySearch": "複製搜尋文字",
   "plan.copied": "已複製",
-  "plan.noStep": "以現有數量沒有可做的事。",
+  "plan.noStep": "沒有可執行的步驟。",
   "plan.nextLeague": "下一個：{name}。{cost}",
   "goal.strongest": "最強優先",
   "goal.cp_gain": "CP 增量最大",
