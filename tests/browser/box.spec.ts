@@ -9,7 +9,8 @@ import {
   recordRequests,
   test,
 } from "./fixtures.ts";
-import { simulateCsv, TOKEN } from "./service.ts";
+import { openSignedIn } from "./operator.ts";
+import { simulateCsv } from "./service.ts";
 
 const BOX = `Name,CP,Atk IV,Def IV,Sta IV,Shadow
 Magikarp,150,,,,
@@ -219,8 +220,7 @@ test("a training's suggestion includes the optional species column", async ({ pa
   const indices = ["species", "cp", "cp_new"].map((name) => header.indexOf(name));
   const lines = rows.map((cells) => indices.map((index) => cells[index]).join());
   const file = createCsvFile("evolutions.csv", ["Viech,Vorher,Nachher", ...lines].join("\n"));
-  await page.addInitScript((token) => sessionStorage.setItem("evocp-token", token), TOKEN);
-  await page.goto("/#models");
+  await openSignedIn(page);
   await page.locator("#train-file").setInputFiles(file);
   await pressButton(page, "Train");
   await pressButton(page, /^Read .*“Viech” as Pokémon/);

@@ -57,7 +57,7 @@ export default {
   "plan.hint":
     "Gib deine Bonbons für jede Familie ein, die du planen willst. Sie werden auf diesem Gerät gespeichert.",
   "plan.stardust": "Verfügbarer Sternenstaub",
-  "plan.noLimit": "Unbegrenzt",
+  "plan.noLimit": "Beliebig",
   "plan.stardustLeft": "Übriger Sternenstaub danach: {left}.",
   "plan.xlCandy": "XL-Bonbons",
   "plan.xlLeft": "Übrige XL-Bonbons: {left}.",
