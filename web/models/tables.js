@@ -92,11 +92,11 @@ async function restoreTables() {
 }
 
 /** @param {TableChange} change A column without a label keeps its name in the tables. */
-function renderChange({ field, before, after }) {
+function renderChange({ evolves_to, field, before, after }) {
   const [column, level] = field.split(/[[\]]/);
-  const label =
-    findText([`tables.column.${column}`, `field.${column}`]) ?? html`<code>${column}</code>`;
-  const values = [before, after].map((value) => String(value ?? "–").replaceAll("|", ", "));
+  const key = evolves_to && column === "weight" ? "tables.chance" : `tables.column.${column}`;
+  const label = findText([key, `field.${column}`]) ?? html`<code>${column}</code>`;
+  const values = [before, after].map((value) => String(value ?? getText("tables.none")).replaceAll("|", ", "));
   return html`<span class="table-change secondary">
     <span>${[level && `${getText("field.level")} ${level} · `, label]}</span>
     <span>${values[0]} → <strong>${values[1]}</strong></span>
@@ -120,7 +120,10 @@ function renderEntry(changes) {
 
 /** @param {Schemas["SkippedEntry"]} skipped */
 function renderSkippedEntry({ entry, reason }) {
-  return html`<p class="row" lang="en"><code>${entry}</code><span></span><span class="secondary">${reason}</span></p>`;
+  const parts = reason.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+  return html`<p class="row" lang="en">
+    <code>${entry}</code><span></span><span class="secondary">${parts}</span>
+  </p>`;
 }
 
 /** @param {Preview} preview */
