@@ -386,11 +386,20 @@ test("goes back to the previous default", async ({ page, request }) => {
   const id = await trainModel(request, "preset=species&name=june&activate=true");
   await trainModel(request, "preset=linear&name=july&activate=true");
   await openSignedIn(page);
-  await pressButton(page, "Go back to “june”");
+  await pressButton(page, "Restore “june” as default");
   await expect(page.getByRole("dialog")).toContainText("“june” in place of “july”");
   await pressButton(page.getByRole("dialog"), "Make default");
-  await expect(page.getByRole("button", { name: "Go back to “july”" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Restore “july” as default" })).toBeVisible();
   expect(await resolveReference(request, "default")).toBe(id);
+});
+
+test("warns of the species that only the previous default predicted", async ({ page, request }) => {
+  const data = `${SAMPLE}${[100, 200, 300, 400].map((cp) => `newmon,${cp},50,1,1,${cp * 2}\n`).join("")}`;
+  await expect(await request.post("/train?preset=species&activate=true", { headers, data })).toBeOK();
+  await openSignedIn(page);
+  await pressButton(page, "Restore “Game formula” as default");
+  await pressButton(page.getByRole("dialog"), "Make default");
+  await expect(page.locator("#activation-warnings")).toContainText("newmon");
 });
 
 test("names the 2016 formula when it is a fit's baseline", async ({ page, request }) => {

@@ -2,6 +2,7 @@
 
 import { renderButton } from "../components/controls.js";
 import { confirmAction } from "../components/dialog.js";
+import { renderWarnings } from "../components/feedback.js";
 import { buildUrl, navigateTo, setParams } from "../core/address.js";
 import {
   catalogTask,
@@ -21,9 +22,9 @@ import { Task } from "../core/task.js";
 import { renderAuthorizedProblem, sendAuthorizedRequest, signIn } from "./auth.js";
 import { compareErrors, describeOptionalInputs } from "./summary.js";
 
-/** @import { ModelEntry } from "../types.js" */
+/** @import { ModelEntry, Warning } from "../types.js" */
 
-/** @type {Task<void>} */
+/** @type {Task<Warning[] | void>} The warnings of an activation. */
 const actionTask = new Task();
 /** The model to which the problem of `actionTask` belongs; empty for the list. */
 let currentModelId = "";
@@ -64,8 +65,10 @@ async function activateModel(model) {
   if (!(await confirmAction(title, listConsequences(model), getText("models.activate")))) return;
   actionTask.run(async (signal) => {
     const path = `models/${model.id}/activate`;
-    await sendAuthorizedRequest(path, { signal, method: "POST" }).finally(invalidateCatalog);
+    const request = sendAuthorizedRequest(path, { signal, method: "POST" });
+    const { warnings } = await request.finally(invalidateCatalog);
     focusElement("h1");
+    return warnings;
   });
 }
 
@@ -94,6 +97,13 @@ function exportModel({ id, name }) {
   });
 }
 
+function renderActionOutcome() {
+  return [
+    renderAuthorizedProblem(actionTask),
+    renderWarnings("activation-warnings", actionTask.value ?? []),
+  ];
+}
+
 /** @param {string} modelId */
 function selectActionTarget(modelId) {
   if (modelId !== currentModelId) actionTask.reset();
@@ -120,7 +130,7 @@ export function renderRollback() {
   return [
     model && !model.is_default && renderButton(label, () => activateModel(model)),
     renderAuthorizedProblem(previousTask),
-    renderAuthorizedProblem(actionTask),
+    renderActionOutcome(),
   ];
 }
 
@@ -138,6 +148,6 @@ export function renderModelActions(model) {
       ${kind === "fit" && !damage && renderButton(getText("models.export"), () => exportModel(model))}
       ${canDelete && renderButton(getText("models.delete"), () => deleteModel(model), "danger")}
     </p>`,
-    renderAuthorizedProblem(actionTask),
+    renderActionOutcome(),
   ];
 }

@@ -13,7 +13,7 @@ import { formatField, formatMetric, formatPrecise, getText, joinParts } from "..
 import { getToken } from "../core/storage.js";
 import { renderModelActions } from "./actions.js";
 import { renderSignInPrompt } from "./auth.js";
-import { describeScoredRows, renderEvaluationCard } from "./evaluate.js";
+import { describeScoredRows, listComparedErrors, renderEvaluationCard } from "./evaluate.js";
 import { renderPlots } from "./plots.js";
 import { loadReport } from "./reports.js";
 import { describeModel, renderBaseline, renderDefaultBadge } from "./summary.js";
@@ -66,7 +66,7 @@ function renderAccuracyCard(model) {
   const report = reportTask?.value;
   return html`<section class="card">
     <h2>${getText("models.meanError")}</h2>
-    <div class="row">${renderBaseline(model)}</div>
+    <div class="row">${renderBaseline(model, listComparedErrors())}</div>
     ${errors && renderErrorTable(errors)}
     ${renderFacts([
       [getText("models.trainingRows"), rows && describeTrainingRows(rows)],

@@ -24,6 +24,11 @@ const residualsTask = new Task("status.scoring");
 /** The file is kept when another model is opened, so that models can be compared on it. */
 const source = new DataSource("evaluation-file", () => residualsTask.reset());
 
+/** Returns the errors that the evaluation draws as bars. */
+export function listComparedErrors() {
+  return evaluationTask.value?.comparison?.models.flatMap((it) => it.errors?.mae ?? []);
+}
+
 export function clearEvaluation() {
   evaluationTask.reset();
   source.selectFile(undefined);

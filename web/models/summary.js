@@ -54,10 +54,11 @@ function listErrors({ baseline, errors }) {
 /**
  * Labelled bars of errors in CP, on the scale that all models share.
  * @param {[label: string, error: number][]} errors
+ * @param {number[]} [otherErrors] Errors of the same page that the catalog lacks.
  */
-export function renderErrorBars(errors) {
+export function renderErrorBars(errors, otherErrors = []) {
   const cpModels = listModels().filter(({ target }) => target === "cp_new");
-  const scaleMax = Math.max(...cpModels.flatMap(listErrors), ...errors.map(([, error]) => error));
+  const scaleMax = Math.max(...cpModels.flatMap(listErrors), ...errors.map(([, error]) => error), ...otherErrors);
   const cells = errors.map(([label, error]) => {
     const share = `${(100 * error) / scaleMax || 0}%`;
     return [
@@ -81,8 +82,9 @@ export function describeOptionalInputs({ baseline, inputs }) {
 /**
  * The fit's held-out error beside the formula's on the same rows.
  * @param {ModelEntry} model
+ * @param {number[]} [otherErrors] As for `renderErrorBars`.
  */
-export function renderBaseline(model) {
+export function renderBaseline(model, otherErrors) {
   const { baseline, target } = model;
   const [fitError] = listErrors(model);
   if (fitError === undefined) return false;
@@ -90,7 +92,7 @@ export function renderBaseline(model) {
   if (target !== "cp_new") {
     return html`<span class="verdict">${`${getText("models.meanError")} ±${formatMetric(fitError)}`}</span>`;
   }
-  if (!baseline) return renderErrorBars([[getText("models.thisFit"), fitError]]);
+  if (!baseline) return renderErrorBars([[getText("models.thisFit"), fitError]], otherErrors);
   const verdict = compareErrors(fitError, baseline.mae);
   const formulaName = formatModelName(findModel(baseline.model));
   const caveat = describeOptionalInputs(model);
@@ -98,7 +100,7 @@ export function renderBaseline(model) {
     renderErrorBars([
       [getText("models.thisFit"), fitError],
       [formulaName, baseline.mae],
-    ]),
+    ], otherErrors),
     html`<span class=${`verdict ${verdict}`}>${getText(`verdict.${verdict}`, { count: baseline.rows, name: formulaName })}</span>`,
     caveat && html`<span class="caution">${caveat}</span>`,
   ];

@@ -96,7 +96,9 @@ function renderChange({ evolves_to, field, before, after }) {
   const [column, level] = field.split(/[[\]]/);
   const key = evolves_to && column === "weight" ? "tables.chance" : `tables.column.${column}`;
   const label = findText([key, `field.${column}`]) ?? html`<code>${column}</code>`;
-  const values = [before, after].map((value) => String(value ?? getText("tables.none")).replaceAll("|", ", "));
+  const values = [before, after].map((value) =>
+    String(value ?? getText("tables.none")).replaceAll("|", ", "),
+  );
   return html`<span class="table-change secondary">
     <span>${[level && `${getText("field.level")} ${level} · `, label]}</span>
     <span>${values[0]} → <strong>${values[1]}</strong></span>
@@ -120,7 +122,9 @@ function renderEntry(changes) {
 
 /** @param {Schemas["SkippedEntry"]} skipped */
 function renderSkippedEntry({ entry, reason }) {
-  const parts = reason.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+  const parts = reason
+    .split("`")
+    .map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
   return html`<p class="row" lang="en">
     <code>${entry}</code><span></span><span class="secondary">${parts}</span>
   </p>`;
