@@ -395,7 +395,9 @@ test("goes back to the previous default", async ({ page, request }) => {
 
 test("warns of the species that only the previous default predicted", async ({ page, request }) => {
   const data = `${SAMPLE}${[100, 200, 300, 400].map((cp) => `newmon,${cp},50,1,1,${cp * 2}\n`).join("")}`;
-  await expect(await request.post("/train?preset=species&activate=true", { headers, data })).toBeOK();
+  await expect(
+    await request.post("/train?preset=species&activate=true", { headers, data }),
+  ).toBeOK();
   await openSignedIn(page);
   await pressButton(page, "Restore “Game formula” as default");
   await pressButton(page.getByRole("dialog"), "Make default");

@@ -58,7 +58,11 @@ function listErrors({ baseline, errors }) {
  */
 export function renderErrorBars(errors, otherErrors = []) {
   const cpModels = listModels().filter(({ target }) => target === "cp_new");
-  const scaleMax = Math.max(...cpModels.flatMap(listErrors), ...errors.map(([, error]) => error), ...otherErrors);
+  const scaleMax = Math.max(
+    ...cpModels.flatMap(listErrors),
+    ...errors.map(([, error]) => error),
+    ...otherErrors,
+  );
   const cells = errors.map(([label, error]) => {
     const share = `${(100 * error) / scaleMax || 0}%`;
     return [
@@ -97,10 +101,13 @@ export function renderBaseline(model, otherErrors) {
   const formulaName = formatModelName(findModel(baseline.model));
   const caveat = describeOptionalInputs(model);
   return [
-    renderErrorBars([
-      [getText("models.thisFit"), fitError],
-      [formulaName, baseline.mae],
-    ], otherErrors),
+    renderErrorBars(
+      [
+        [getText("models.thisFit"), fitError],
+        [formulaName, baseline.mae],
+      ],
+      otherErrors,
+    ),
     html`<span class=${`verdict ${verdict}`}>${getText(`verdict.${verdict}`, { count: baseline.rows, name: formulaName })}</span>`,
     caveat && html`<span class="caution">${caveat}</span>`,
   ];
