@@ -2,6 +2,12 @@
 //!
 //! The half-width is a per-group factor times a + b·abs(ŷ), because errors grow with the prediction
 //! and differ between groups.
+//!
+//! A small group's factor is shrunk towards the overall one, and all are then scaled so that 90% of
+//! the residuals are inside. A group of two rows counts as one residual.
+//!
+//! The interval widens for a group of one row, and beyond the training inputs: quickly for a high
+//! power or few rows, and hardly at all for a multiplier, unless its inputs were tiny.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -3,6 +3,10 @@
 //! A fit minimises Σ(y − ŷ)² + λ·Σw², where w excludes the intercepts. A [`Spec`] is checked into a
 //! [`ValidatedSpec`]. A [`GridSearch`] computes the sufficient statistics once, and solves every λ
 //! and fold from them. [`GridSearch::finish`] turns the best λ into a [`RegressionModel`].
+//!
+//! With `standardize`, each term is measured in its population standard deviation, taken once from
+//! all training rows; a per-group term uses its group's. Without a penalty, a term that is constant
+//! or follows from the terms before it gets the weight 0.
 
 mod coefficients;
 mod conformal;

@@ -1,4 +1,19 @@
 //! Tests whether the latest outcomes of one evolution step contradict their predictions. Pure.
+//!
+//! Counting back from the latest outcome, one beyond its range on a given side scores 1, and any
+//! other −0.2. A source's vote is its score, clamped to that range. Among the suffixes whose votes
+//! add up to 3, the best score marks the change.
+//!
+//! The factor is the median of the sources' ratios of outcome to estimate since the change. If
+//! later outcomes contradict that factor too, they decide. Three sources must have an outcome that
+//! is outside the range and within 5% of the scaled range.
+//!
+//! The corrected range contains almost all outcomes within that 5%, and for a request with optional
+//! inputs, every factor that they allow. Its nominal coverage of 0.9 is a lower bound from 15 rows
+//! on, and about 98% in simulation.
+//!
+//! So one reporter casts at most one of the three votes, or subtracts 0.2, and is one value in the
+//! median.
 
 use std::cmp::Reverse;
 

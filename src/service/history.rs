@@ -1,4 +1,7 @@
 //! Orders the rows of each evolution by time, and limits those of one reporter.
+//!
+//! The limits bound a reporter's rows, not their leverage: a regression weights a row with an
+//! extreme CP more.
 
 use std::collections::BTreeMap;
 

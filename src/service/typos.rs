@@ -1,4 +1,12 @@
 //! Screens the two CPs of each row. A typo agrees with neither the formula nor the rows around it.
+//!
+//! A row agrees with the formula if it is within 10% of the range, in either version. A group
+//! without a formula uses a factor of 3 around its median `cp_new / cp`, and is screened only if
+//! most rows share that ratio.
+//!
+//! A row agrees with its neighbours if two of the eight rows on each side, other than its own
+//! reporter's, deviate from the formula as it does, within 5%. Beyond a factor of 2, none of them
+//! may agree with the formula. In a group of one or two rows, the other rows suffice.
 
 use crate::pokemon::{Evolution, Game, GameVersion, MIN_CP, SpeciesId};
 use crate::problem::message::message;

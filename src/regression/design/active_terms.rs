@@ -1,4 +1,6 @@
 //! The terms that a group has enough distinct rows to fit.
+//!
+//! The same rule applies inside each fold. One distinct row gives a plain multiplier.
 
 use std::ops::Range;
 

@@ -1,5 +1,12 @@
 //! Detection of duplicate rows. Holding out a row while its duplicate is fitted would leak the
 //! target.
+//!
+//! If a tenth or more of a group's rows are exact duplicates in the columns that the model uses,
+//! each is held out with its original, and counts once towards the group's weights and range. All
+//! of them are fitted.
+//!
+//! Equal rows of discrete data are not duplicates. They are recognised by irregular repeat counts,
+//! with inputs that are evenly spaced or occur with several targets.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

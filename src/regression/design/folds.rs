@@ -1,5 +1,8 @@
 //! The cross-validation partition: rows sorted by group and fold, so that each pass reads
 //! contiguous ranges.
+//!
+//! Each group is spread evenly over the folds. A row that is alone in its group is not validated:
+//! without it, the model would reject the group, so there is no error to count.
 
 use std::borrow::Cow;
 

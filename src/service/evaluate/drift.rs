@@ -1,4 +1,7 @@
 //! Tests whether the latest rows of an evolution contradict a model.
+//!
+//! It is the test for a correction, without likely typos and rows of later stages. The metrics
+//! beside it include every row of every reporter.
 
 use crate::pokemon::{CpRange, Game, GameVersion, RawObservation};
 use crate::service::contradiction::{Outcome, Source, find_contradiction};

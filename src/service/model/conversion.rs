@@ -1,4 +1,7 @@
 //! Converts the regression of a calibrated model of storage format 2 into corrections.
+//!
+//! Each group becomes the ratio at the centre of its training range, which keeps the estimates of
+//! the default spec.
 
 use super::predictor::{MIN_PUBLIC_GROUP_ROWS, RegressionPredictor};
 use crate::pokemon::{Correction, FACTOR_RANGE, Scaling};

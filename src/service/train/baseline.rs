@@ -1,4 +1,8 @@
 //! Compares a fit's held-out error with the formula's and the default model's, on the same rows.
+//!
+//! For `activate=if_better`, the default is scored as `/predict` answers, and a tie keeps it. Of an
+//! evolution that contradicts the default or the formula, only the rows since the change are
+//! compared. A calibrated model's rows of species that the tables lack are not compared.
 
 use foldhash::HashMap;
 use rayon::prelude::*;

@@ -1,4 +1,16 @@
 //! Calibrates the formula: learns its prior, and corrects the steps that the rows contradict.
+//!
+//! Each row has a set of levels and IVs that give both its CPs. Expectation-maximisation over these
+//! sets fits histograms of level and of IV sum, smoothed by the default prior with the weight of 30
+//! rows. Lucky rows and those of a corrected step are excluded. The prior moves an estimate only
+//! within the formula's range.
+//!
+//! The prior and the errors use an even sample of the rows, with all their optional inputs. A row
+//! whose optional inputs match no level and IVs counts by its CP alone. The prior and the factors
+//! are cross-validated with equal rows in one fold; which steps are corrected is decided once,
+//! outside the folds.
+//!
+//! The test `reference::training` in `tests/api` prints the gain on real scans.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,15 @@
 //! Finds the evolution steps whose latest rows contradict the formula.
+//!
+//! Each `cp_new` is compared with the formula's range for its `cp` alone, so no other input can
+//! cause a contradiction. Rows of a step from before its change count neither in the errors nor in
+//! the prior.
+//!
+//! A row that names a later stage corrects the last step on its path that has no rows of its own,
+//! or else the last step. A row with an ambiguous branch corrects nothing. An evolution that the
+//! tables lack gets a plain ratio from three distinct sources; its rows are not in the errors.
+//!
+//! A prediction is multiplied by the factors along its path. If its last step has none, the range
+//! also spans the uncorrected CP, since the rows cannot tell which of a step's species changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,8 @@
 //! Derives the terms of a spec that has only a `target` from the columns of the data.
+//!
+//! A column is numeric if its first 100 rows are mostly numbers, with `true` and `false` as 1 and
+//! 0. Identifiers are not inputs: a blank header, `#`, `index`, `Unnamed: 0`, or one whose last
+//! word is `id`.
 
 use crate::config::presets::CandidateSpec;
 use crate::config::{Presets, SpecRequest};

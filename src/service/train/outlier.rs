@@ -1,4 +1,8 @@
 //! Selects and fits a model without the rows that are likely mistyped.
+//!
+//! A dropped row is restored if a regression on the kept rows predicts it within 10%, and the fit
+//! is then repeated. A model that does not predict `cp_new` from `cp` has no formula to screen
+//! with: rows far from their held-out prediction are dropped, and the selection is repeated.
 
 use rayon::prelude::*;
 

@@ -1,4 +1,14 @@
 //! Selects one of several candidate specs, which are compared on the rows that all can use.
+//!
+//! A candidate is excluded if a column that it needs is absent, unreadable or too sparse. The
+//! others are fitted, each at its best λ; a calibrated one is skipped if most rows name no species.
+//!
+//! A calibrated candidate wins unless its error is over twice the best and most species, and at
+//! least three, have most of their rows outside the formula's range. Otherwise, among those within
+//! 1% of the lowest validation MAE, the fewest weights win, and a prior counts as none. For
+//! `cp_new` of real species, only a candidate that groups by species may win.
+//!
+//! The winner is then fitted to every row that it can use.
 
 use std::sync::atomic::Ordering;
 

@@ -1,6 +1,6 @@
 //! Operational guarantees: limits, crashes, replicas and upgrades.
 //!
-//! The long tests are short by default. `docs/deployment.md` says how to run them in full.
+//! The long tests are short by default. `docs/architecture.md` says how to run them in full.
 
 // They send signals, and read a server's memory from /proc.
 #![cfg(target_os = "linux")]
