@@ -1,4 +1,11 @@
 //! Decides whether the separator in `1,646` or `1.646` is a decimal mark or a thousands separator.
+//!
+//! In `cp`, `cp_new` and `stardust` it separates thousands, up to 9,999 CP or 99,999 stardust.
+//! Otherwise, in a known field, it is decimal if it is a comma in a file with semicolons, or a
+//! point in any other file. A known field's value thus depends only on the header and its own row.
+//!
+//! Any other column follows its unambiguous numbers, or else those of the other columns. If there
+//! are none, a point is decimal where commas delimit. Every remaining case is rejected.
 
 use super::field::FieldKind;
 use super::number::Mark;

@@ -1,4 +1,8 @@
 //! Detects the format of a file from its first bytes.
+//!
+//! A workbook or gzip signature takes precedence over the content type, and the content type over
+//! the text. By its text, a file is JSON if it starts with `[`, JSON Lines if it has objects on
+//! separate lines, and otherwise CSV if it has two lines or more.
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
 /// The container of `.xlsx` and `.ods`.

@@ -1,4 +1,13 @@
 //! Matches a header or a JSON key to a field.
+//!
+//! The order of precedence is: the header that `columns` maps, the field's exact name, its
+//! normalized name, and its aliases in their order. So `x` and `X` can be different columns. Equal
+//! precedence is an error, except for `id`, where the first is read. Of two aliases for the
+//! species, each row is read from the one that names a species, and is rejected if they name
+//! different ones.
+//!
+//! Text in brackets is part of a header unless it is a unit: `Weight (kg)` is `weight`, but `Name
+//! (G)` is not `Name`.
 
 use std::collections::BTreeMap;
 

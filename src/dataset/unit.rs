@@ -1,4 +1,9 @@
 //! The units that headers and cells may name, and conversion between them.
+//!
+//! For `weight` and `height`, a cell in an unlisted unit is an error, and a header in one does not
+//! match. A custom column with an unlisted unit, such as `(s)`, reads only that unit or none. A
+//! unit in a spec's key takes precedence: the key `Length (cm)` converts `Length (m)` in a training
+//! too, and does not match `Length`.
 
 use super::cell::CellErrorKind;
 

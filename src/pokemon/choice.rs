@@ -1,4 +1,11 @@
 //! Selects among a Pokémon's evolutions. The rules apply to the estimates of any model.
+//!
+//! An expected value weights Tyrogue's branches by the prior probability of their IVs, and unknown
+//! genders and forms evenly. For `strongest`, a tie goes to the earlier stage or Pokédex number.
+//!
+//! `best_rank` skips a choice whose `eligible` is under 0.5 and, in `master`, one that evolves
+//! further, unless no other remains. With `include=current`, not evolving is a choice. A tie goes
+//! to the earlier entry.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,12 @@
 //! Corrections of the formula: a factor for each evolution step that observed evolutions contradict.
+//!
+//! A prediction is the formula's estimate and range times the factors along its path. The range is
+//! widened by their uncertainty, and `coverage` is the lowest of theirs. If no level and IVs give
+//! the CP of a corrected species, the step's typical ratio predicts, with the warning
+//! `impossible_cp`.
+//!
+//! Power-up and league CPs are multiplied by the factors without their uncertainty. HP and stat
+//! products are those of the tables.
 
 use std::ops::{Deref, RangeInclusive};
 use std::sync::OnceLock;

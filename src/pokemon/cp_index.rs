@@ -1,4 +1,8 @@
 //! Indexes a prior's estimates by species and CP, for observations that have no other input.
+//!
+//! An entry has the range and median of each evolution, and is computed when its CP is first
+//! requested. It also serves CP 10 with an HP below 20. All species take 7.5 MB. Calibrated models
+//! share another 32 MiB, and compute what does not fit.
 
 use std::iter;
 use std::sync::OnceLock;

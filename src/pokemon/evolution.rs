@@ -1,4 +1,11 @@
 //! Evolutions, with their costs and requirements.
+//!
+//! Random branches have the game master's weights, or else equal chances. Tyrogue takes the branch
+//! of its highest IV, and a tie opens every tied branch. A purified step costs the game's purified
+//! candy, or else 0.9 times the candy, rounded down.
+//!
+//! The game master does not say which regional evolutions of an ordinary species have had an event,
+//! so each is `event_only`, at the cost of the ordinary branch.
 
 use serde::{Deserialize, Serialize};
 

@@ -6,6 +6,9 @@
 //! ```
 //!
 //! The part of CP that does not depend on the level is called *strength* here.
+//!
+//! At half levels the game's multiplier differs from the table's in the eighth digit. A CP within
+//! 0.001 of an integer is therefore accepted on either side of it, and widens `low..high` likewise.
 
 use std::{array, fmt};
 

@@ -1,4 +1,7 @@
 //! Finds the IVs within a range of strength without scanning all 4,096.
+//!
+//! The sets of IVs are sorted by strength on a species' first request, so each level within reach
+//! of a CP is one slice. The indexes of all species take 6 MB.
 
 use std::ops::Range;
 

@@ -1,4 +1,9 @@
 //! The values that a player observes of one Pokémon.
+//!
+//! A `cp` or `hp` of 10 stands for 10 or less. Without `cp`, it is computed if the other inputs
+//! determine it; otherwise it is null, and the ranges span the levels. Shadow and purified stardust
+//! costs are 1.2 and 0.9 times the base cost, ±1. `purified` sets no minimum IV, since a trade
+//! rerolls them.
 
 use std::ops::RangeInclusive;
 

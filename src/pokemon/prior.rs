@@ -1,4 +1,7 @@
 //! The prior distribution of levels and IVs.
+//!
+//! Its form follows how the game distributes Pokémon. The box from which its default weights were
+//! estimated showed no excess at level 25.
 
 use std::array;
 

@@ -1,4 +1,7 @@
 //! Simulates training data with the game's formula.
+//!
+//! Weight and height have a standard deviation of 1/8 of the species' mean. Up to 457 species, each
+//! has a single branch; from there to all 482, the column `evolves_to` is added.
 
 use std::io::{self, BufWriter, Write};
 

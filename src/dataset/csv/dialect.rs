@@ -1,4 +1,6 @@
 //! Detects a file's header row and delimiter, and assigns each column its field.
+//!
+//! The header is the line that matches the most fields, among the first 30 that have text.
 
 use super::tokenizer::{find_line_end, iter_cells, skip_line_end};
 use crate::dataset::cell::trim_cell;

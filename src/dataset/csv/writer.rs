@@ -2,6 +2,11 @@
 //!
 //! A column of the user's is never changed or removed. An added column whose header is taken gets
 //! [`OUTPUT_PREFIX`], and the file's columns with that prefix are dropped.
+//!
+//! Titles and empty rows are omitted, and a skipped row is repeated with no result. The cells of a
+//! row with a value beyond the last header are moved after the added columns, so that they cannot
+//! be resubmitted as valid. A file in a legacy encoding is answered in UTF-8 with a byte-order
+//! mark, and bytes that did not decode are written as U+FFFD.
 
 use std::fmt::Write;
 

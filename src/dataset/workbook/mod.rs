@@ -1,4 +1,7 @@
 //! Reads `.xlsx`, `.xls` and `.ods` files by converting a sheet to CSV.
+//!
+//! A numeric cell is never ambiguous, and is rounded to 15 significant digits, as the sheet shows
+//! it. A date is written as `2024-01-31`.
 
 mod budget;
 mod ods;

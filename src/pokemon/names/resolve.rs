@@ -1,4 +1,12 @@
 //! Resolves a name to one species by exact match of its normalised key.
+//!
+//! A key ignores character width, and the choice of hiragana or katakana. Patterns and colours,
+//! such as Vivillon's, share their species' entry. An unknown qualifier of three or more bytes may
+//! be a form in another language, so it opens every form that matches the inputs.
+//!
+//! In `evolves_to`, a name without a form means the one form that the Pokémon can become, and an id
+//! selects its form: `gourgeist` is Small, and `wormadam` is Plant. A gender there is the Pokémon's
+//! gender, and `Shadow` is ignored with a warning unless the Pokémon is a shadow.
 
 use itertools::Itertools;
 use smallvec::SmallVec;

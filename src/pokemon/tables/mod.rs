@@ -1,4 +1,4 @@
-//! Loads and validates the game's tables. `docs/game.md` describes their format.
+//! Loads and validates the game's tables. `data/README.md` describes their format.
 
 mod changes;
 mod evolutions;

@@ -1,4 +1,9 @@
 //! Finds the keys and headers that are not read although they look like inputs.
+//!
+//! `ignored_field` is reported for a header or key that is one edit from a field's name, loses to
+//! another header, or is the name of a query parameter; for `atk`, `def` and `sta`, which may be
+//! base stats; for `IV`; for a third IV that is missing beside two; and for a false `shadow` or
+//! `purified` that the species name overrides.
 
 use std::sync::Arc;
 

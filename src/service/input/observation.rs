@@ -1,4 +1,12 @@
 //! Reads one Pokémon's observation from a row, including exports of Poke Genie and Calcy IV.
+//!
+//! Poke Genie: `Shadow/Purified` is 1 for shadow and 2 for purified. `Dust` is not read, since it
+//! often does not match the level.
+//!
+//! Calcy IV: `Name` carries the form, and `Form` is an internal number, ignored in a row that has
+//! `Unique?` or `possibleLevels`. The level spans `possibleLevels`, or else is `Level`.
+//! `ShadowForm` is 2 for shadow, and 3 or 4 for purified. `Lucky?` is read; the `Lucky` of 2020 is
+//! set for ordinary Pokémon too, and is ignored with a warning.
 
 use super::error::RowError;
 use super::field::KnownField;

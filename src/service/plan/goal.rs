@@ -2,6 +2,9 @@
 //!
 //! A set of steps is affordable if its net cost, plus the late refund of the step that is paid
 //! last, is within the stock. Free steps come first, and the lowest late refund comes last.
+//!
+//! `cp_gain` and `count` are solved exactly, as multiple-choice knapsack problems. For `count`,
+//! ties prefer strong Pokémon, and branches without requirements.
 
 use std::cmp::Reverse;
 use std::iter;

@@ -1,4 +1,9 @@
 //! Selects the steps of a league goal, for which all families share the stardust.
+//!
+//! A candidate is a row with one evolution, or as it is, whose league entry has `eligible` 1 and
+//! `reaches_cap`. A branch that the game picks is a candidate only if the row's `evolves_to` names
+//! it, and in `master` only final forms are. Candidates are taken by estimated rank, then stardust,
+//! then row, if their `high` costs can be paid: each row once, and one for each resulting species.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,12 @@
 //! Adds the requested matches, HP, power-ups and leagues to a prediction by the formula.
+//!
+//! A Pokémon at or above `target_level` keeps its CP, at no cost. Cost factors are rounded for each
+//! power-up, as in the game. With `best_buddy`, levels and costs are unboosted, while CP, HP,
+//! eligibility and ranks include the boost.
+//!
+//! A league's ranges cover only the eligible matches. With `max_level` below 50, a Pokémon above it
+//! is not eligible. A Pokémon below `iv_floor` is compared with the sets of IVs at or above it, so
+//! its `stat_product_percent` can exceed 100.
 
 use super::options::{Detail, PredictOptions};
 use super::prediction::Prediction;
