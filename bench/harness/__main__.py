@@ -12,37 +12,18 @@ from pathlib import Path
 
 from . import machine
 from .checks import CheckError
+from .comparisons.inference import install_mlserver
 from .context import ROOT_DIRECTORY, TARGET_DIRECTORY, Context
-from .sections import (
-    accuracy,
-    batches,
-    contention,
-    descents,
-    inference,
-    lookups,
-    observations,
-    players,
-    serving,
-    stored,
-    tables,
-    training,
-    uploads,
-)
+from .sections import accuracy, contention, observations, peers, players, requests, tables
 
 SECTIONS = {
-    "serving": serving,
-    "inference": inference,
-    "batches": batches,
-    "players": players,
-    "training": training,
-    "accuracy": accuracy,
-    "uploads": uploads,
-    "lookups": lookups,
-    "stored": stored,
-    "tables": tables,
+    "requests": requests,
+    "peers": peers,
     "observations": observations,
     "contention": contention,
-    "descents": descents,
+    "players": players,
+    "tables": tables,
+    "accuracy": accuracy,
 }
 CARGO_BUILD = ["cargo", "build", "--release", "--locked", "--target-dir", str(TARGET_DIRECTORY)]
 
@@ -58,14 +39,19 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description="Benchmarks evocp and prints Markdown. Fails if a response is incorrect.",
-        epilog="sections:\n" + "\n".join(f"  {n:12}{s.__doc__}" for n, s in SECTIONS.items()),
+        epilog="sections:\n" + "\n".join(f"  {n:14}{s.__doc__}" for n, s in SECTIONS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help="default: all")
     add("--binary", type=parse_path, help="the evocp to measure (default: build one for release)")
-    add("--baseline", type=parse_path, help="a second evocp, compared with the first")
     add("--no-peers", action="store_true", help="measure evocp only")
+    add(
+        "--gohbem-port",
+        type=int,
+        metavar="PORT",
+        help="a gohbem server on 127.0.0.1, as harness/comparisons/leagues.py specifies",
+    )
     add("--scale", type=float, default=1, help="multiplies the row counts of large inputs")
     add("--rounds", type=int, help="rounds per measurement (default: set by each section)")
     add(
@@ -94,8 +80,8 @@ def main() -> None:
     if len(machine.CORES) < 2:
         sys.exit("bench/run: two cores are required, one for the server and one for its client")
     binary = arguments.binary or build_evocp()
-    if "inference" in arguments.sections and not arguments.no_peers:
-        inference.install_mlserver()
+    if "peers" in arguments.sections and not arguments.no_peers:
+        install_mlserver()
     os.sched_setaffinity(0, machine.CORES)
     print(machine.describe_environment())
     if arguments.scale != 1:
@@ -109,8 +95,8 @@ def main() -> None:
         context = Context(
             directory=Path(directory),
             binary=binary,
-            baseline=arguments.baseline,
             has_peers=not arguments.no_peers,
+            gohbem_port=arguments.gohbem_port,
             scale=arguments.scale,
             round_count=arguments.rounds,
             reference_directory=arguments.reference,

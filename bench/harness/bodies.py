@@ -1,6 +1,5 @@
 """Request bodies in each format."""
 
-import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -29,14 +28,6 @@ def build_json_body(value: Any) -> Body:
     return Body(msgspec.json.encode(value), "application/json")
 
 
-def build_json_lines_body(rows: list[Row]) -> Body:
-    return Body(msgspec.json.Encoder().encode_lines(rows), "application/jsonl")
-
-
-def decode_json_lines(content: bytes) -> list[Row]:
-    return msgspec.json.Decoder().decode_lines(content)
-
-
 def build_workbook_body(frame: pl.DataFrame) -> Body:
     file = io.BytesIO()
     frame.write_excel(file)
@@ -52,18 +43,6 @@ def build_multipart_body(**values: bytes | Row) -> Body:
     return Body(
         content + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"
     )
-
-
-def encode_csv(rows: list[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows(row.values() for row in rows)
-    return text.getvalue().encode()
-
-
-def decode_csv(content: bytes) -> list[Row]:
-    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def select_fields(rows: list[Row], fields: Sequence[str] = ("species", "cp")) -> list[Row]:

@@ -1,6 +1,7 @@
 """Assertions on responses. A measurement is reported only if its response is correct."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .context import Row
@@ -39,3 +40,31 @@ def assert_ranges_cover(predictions: list[Row], rows: list[Row]) -> None:
     for prediction, row in zip(predictions, rows, strict=True):
         if "error" in prediction or not prediction["low"] <= row["cp_new"] <= prediction["high"]:
             raise CheckError(f"the range does not cover cp_new: {row} returned {prediction}")
+
+
+def assert_projections(
+    predictions: list[Row], rows: list[Row], predicates: Sequence[Callable[[Row, Row], bool]]
+) -> None:
+    """Checks the ranges, and that each of `predicates` holds for each row and its prediction."""
+    assert_ranges_cover(predictions, rows)
+    for row, prediction in zip(rows, predictions, strict=True):
+        for predicate in predicates:
+            if not predicate(row, prediction):
+                raise CheckError(f"{predicate.__name__} is false: {row} returned {prediction}")
+
+
+def has_true_level(row: Row, prediction: Row) -> bool:
+    level = prediction["matches"]["level"]
+    return bool(level["low"] <= row["level"] <= level["high"])
+
+
+def has_higher_cp(_row: Row, prediction: Row) -> bool:
+    return all(e["power_up"]["cp"]["high"] >= e["high"] for e in prediction["evolutions"])
+
+
+def is_within_caps(_row: Row, prediction: Row) -> bool:
+    return all(
+        not league["eligible"] or league["cp"]["high"] <= league["cap"]
+        for evolution in prediction["evolutions"]
+        for league in evolution.get("leagues", {}).values()
+    )

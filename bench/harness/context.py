@@ -12,7 +12,7 @@ import polars as pl
 BENCH_DIRECTORY = Path(__file__).resolve().parent.parent
 ROOT_DIRECTORY = BENCH_DIRECTORY.parent
 TARGET_DIRECTORY = ROOT_DIRECTORY / "target"
-EVOCP, BASELINE = "evocp", "baseline"
+EVOCP = "evocp"
 
 Row = dict[str, Any]
 
@@ -21,14 +21,11 @@ Row = dict[str, Any]
 class Context:
     directory: Path
     binary: Path
-    baseline: Path | None
     has_peers: bool
+    gohbem_port: int | None
     scale: float
     round_count: int | None
     reference_directory: Path | None
-
-    def list_binaries(self) -> dict[str, Path]:
-        return {EVOCP: self.binary} | ({BASELINE: self.baseline} if self.baseline else {})
 
     def get_round_count(self, default: int) -> int:
         return self.round_count or default
@@ -37,26 +34,16 @@ class Context:
         """The default `minimum` leaves enough rows to fit each of 100 species."""
         return max(minimum, round(count * self.scale))
 
-    def list_batch_sizes(self) -> list[int]:
-        """Returns a small box, the size that the goals apply to, and ten times that."""
-        return [100, self.scale_count(10_000, 500), self.scale_count(100_000, 1000)]
-
     def create_directory(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.directory))
 
     def simulate_csv(self, row_count: int) -> Path:
-        species_count = count_species(row_count)
-        path = self.directory / f"simulated-{row_count}-{species_count}.csv"
+        path = self.directory / f"simulated-{row_count}.csv"
         if not path.exists():
-            flags = [f"--rows={row_count}", f"--species={species_count}", "--seed=1"]
+            flags = [f"--rows={row_count}", "--species=100", "--seed=1"]
             with path.open("wb") as file:
                 subprocess.run([self.binary, "simulate", *flags], stdout=file, check=True)
         return path
-
-
-def count_species(row_count: int) -> int:
-    """Returns the number of species in a simulated file, so that each has enough rows to fit."""
-    return 1 if row_count <= 10 else 4 if row_count <= 100 else 100
 
 
 def read_rows(path: Path) -> list[Row]:

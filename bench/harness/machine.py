@@ -11,7 +11,7 @@ from pathlib import Path
 # The goals are stated for two cores, so a larger machine is restricted to two.
 CORES = sorted(os.sched_getaffinity(0))[:2]
 SERVER_CORE, CLIENT_CORE = CORES[:1], CORES[1:]
-PEER_PACKAGES = ("fastapi", "uvicorn", "msgspec", "numpy", "pandas", "polars", "scikit-learn")
+PEER_PACKAGES = ("uvicorn", "msgspec", "numpy", "polars", "scikit-learn")
 
 
 @contextmanager
@@ -35,6 +35,5 @@ def describe_environment() -> str:
         f"{cpu_model[1] if cpu_model else platform.machine()}, {len(CORES)} cores, "
         f"{memory_gib:.0f} GiB, Linux {platform.release()}; "
         f"load average {os.getloadavg()[0]:.1f} at the start.\n"
-        f"Python {platform.python_version()}, {versions}.\n"
-        "Values are medians of interleaved rounds. All data except NIST's is simulated."
+        f"Python {platform.python_version()}, {versions}."
     )

@@ -39,7 +39,15 @@ def format_goal(goal: str, is_met: bool) -> str:
     return f"{goal}: {'met' if is_met else '**missed**'}"
 
 
-def format_speedup(ratio: float, min_ratio: float | None = None) -> TableRow:
-    """Returns the cells for evocp's speedup over a peer and, given `min_ratio`, for the goal."""
-    goal = {"Goal": format_goal(format_ratio(min_ratio), ratio >= min_ratio)} if min_ratio else {}
-    return {"evocp's speedup": format_ratio(ratio), **goal}
+def format_comparison(
+    work: str, peer: str, seconds: Sequence[float], min_speedup: float | None
+) -> TableRow:
+    """`seconds` has evocp's time and, if the peer ran, the peer's."""
+    row = {"Work": work, "evocp": format_duration(seconds[0])}
+    if len(seconds) > 1:
+        speedup = seconds[1] / seconds[0]
+        row |= {"Peer": peer, "Peer's time": format_duration(seconds[1])}
+        row["Speedup"] = format_ratio(speedup)
+        if min_speedup:
+            row["Goal"] = format_goal(format_ratio(min_speedup), speedup >= min_speedup)
+    return row

@@ -1,6 +1,5 @@
 """Starts servers on loopback, and sends them timed requests."""
 
-import ctypes
 import os
 import re
 import secrets
@@ -9,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPMessage
@@ -27,7 +26,6 @@ TOKEN = secrets.token_hex()
 STARTUP_TIMEOUT_SECONDS = 120
 # These would override evocp's default settings, or restrict a peer's libraries.
 EXCLUDED_VARIABLES = ("EVOCP_", "MLSERVER_", "OPENBLAS_", "OMP_", "POLARS_", "RAYON_", "TOKIO_")
-LIBC = ctypes.CDLL(None)
 
 
 @dataclass(frozen=True)
@@ -36,20 +34,14 @@ class Response:
     headers: HTTPMessage
     seconds: float
     """From the first byte of the request to the last byte of the response."""
-    cpu_seconds: float
-    """The CPU time that the server used in that interval."""
 
     def parse_json(self) -> Any:
         return msgspec.json.decode(self.content)
 
 
 @dataclass(frozen=True)
-class Server:
-    pid: int
+class Client:
     connection: HTTPConnection
-    startup_seconds: float
-    start_replica: Callable[[], AbstractContextManager["Server"]]
-    """Starts a second process with the same command and directory."""
 
     def send_request(self, path: str, body: Body | None = None, method: str = "POST") -> Response:
         """Sends a GET if `body` is None. Raises `CheckError` on a status above 299."""
@@ -58,7 +50,7 @@ class Server:
             headers |= {"Content-Type": body.content_type, **body.headers}
             headers["Content-Length"] = str(body.count_bytes())
         self.reconnect_if_closed()
-        cpu_start, start = self.read_cpu_seconds(), time.perf_counter()
+        start = time.perf_counter()
         try:
             if body is None:
                 self.connection.request("GET", path, headers=headers)
@@ -75,7 +67,7 @@ class Server:
             raise CheckError(f"the connection failed during {path}: {error!r}") from error
         seconds = time.perf_counter() - start
         assert_true(response.status < 300, f"{path} returned {response.status}: {content[:500]!r}")
-        return Response(content, response.headers, seconds, self.read_cpu_seconds() - cpu_start)
+        return Response(content, response.headers, seconds)
 
     def reconnect_if_closed(self) -> None:
         """An idle socket is readable only if the server has closed it, after its idle timeout."""
@@ -86,16 +78,19 @@ class Server:
     def fetch_json(self, path: str, body: Body | None = None) -> Any:
         return self.send_request(path, body).parse_json()
 
+
+@dataclass(frozen=True)
+class Server(Client):
+    """A client of a process that the harness has started."""
+
+    pid: int
+    start_replica: Callable[[], AbstractContextManager["Server"]]
+    """Starts a second process with the same command and directory."""
+
     def read_peak_bytes(self) -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()
         assert_true("VmHWM:" in status, f"process {self.pid} has exited")
         return int(status.split("VmHWM:")[1].split()[0]) * 1024
-
-    def read_cpu_seconds(self) -> float:
-        clock_id = ctypes.c_int()
-        is_running = LIBC.clock_getcpuclockid(self.pid, ctypes.byref(clock_id)) == 0
-        assert_true(is_running, f"process {self.pid} has exited")
-        return time.clock_gettime(clock_id.value)
 
 
 def build_environment() -> dict[str, str]:
@@ -125,7 +120,7 @@ def start_server(
         with closing(HTTPConnection("127.0.0.1", int(url[1]), timeout=300)) as connection:
             connection.connect()
             start_replica = partial(start_server, command, directory, cores, **variables)
-            yield Server(process.pid, connection, time.perf_counter() - start, start_replica)
+            yield Server(connection, process.pid, start_replica)
     finally:
         process.terminate()
         process.wait()
@@ -137,16 +132,6 @@ def start_evocp(
     """Uses the SQLite database in `directory`. `prefix` is a command that sets limits."""
     command: list[str | Path] = [*prefix, binary, "--listen=127.0.0.1:0"]
     return start_server(command, directory, cores, EVOCP_TOKEN=TOKEN)
-
-
-@contextmanager
-def start_binaries(context: Context, cores: list[int] = CORES) -> Iterator[dict[str, Server]]:
-    """Starts evocp, and the baseline if there is one, each on an empty database."""
-    with ExitStack() as stack:
-        yield {
-            label: stack.enter_context(start_evocp(binary, context.create_directory(), cores))
-            for label, binary in context.list_binaries().items()
-        }
 
 
 def start_uvicorn(

@@ -1,4 +1,4 @@
-"""Simulated Pokémon with every optional input, which `evocp simulate` does not write."""
+"""Simulated Pokémon with their levels and IVs, which `evocp simulate` does not write."""
 
 import math
 import random
@@ -9,21 +9,17 @@ from .context import Row, read_game_table
 
 STATS = ("attack", "defense", "stamina")
 IV_FIELDS = tuple(f"{stat}_iv" for stat in STATS)
-MIN_IV_SUMS_BY_STAR = (23, 30, 37, 45)
-MIN_LUCKY_IV = 12
 
 
 @cache
-def simulate_box(
-    row_count: int, *, species: tuple[str, ...] = (), is_lucky: bool = False
-) -> list[Row]:
-    """Samples `species` evenly, at integer levels up to 35. Default: all with one evolution."""
+def simulate_box(row_count: int) -> list[Row]:
+    """Samples the species with one evolution evenly, at integer levels up to 35."""
     stats = {row["id"]: [int(row[stat]) for stat in STATS] for row in read_game_table("species")}
     branches = defaultdict(list)
     for row in read_game_table("evolutions"):
         if not row["event_only"]:
             branches[row["from"]].append(row)
-    species = species or tuple(
+    species = tuple(
         name for name, rows in branches.items() if len(rows) == 1 and not rows[0]["condition"]
     )
     levels = [row for row in read_game_table("levels") if row["level"].isdigit()]
@@ -32,25 +28,21 @@ def simulate_box(
 
     def sample_row() -> Row:
         evolution, level = rng.choice(branches[rng.choice(species)]), rng.choice(levels)
-        ivs = [rng.randint(MIN_LUCKY_IV if is_lucky else 0, 15) for _ in STATS]
+        ivs = [rng.randint(0, 15) for _ in STATS]
         multiplier = float(level["multiplier"])
-        cp, hp = compute_cp_and_hp(stats[evolution["from"]], ivs, multiplier)
+        cp = compute_cp(stats[evolution["from"]], ivs, multiplier)
         return {
             "species": evolution["from"],
             "cp": cp,
-            "hp": hp,
             "level": int(level["level"]),
-            "stardust": int(level["stardust"]),
-            "stars": sum(sum(ivs) >= minimum for minimum in MIN_IV_SUMS_BY_STAR),
-            "lucky": is_lucky,
             **dict(zip(IV_FIELDS, ivs, strict=True)),
-            "cp_new": compute_cp_and_hp(stats[evolution["to"]], ivs, multiplier)[0],
+            "cp_new": compute_cp(stats[evolution["to"]], ivs, multiplier),
         }
 
     return [sample_row() for _ in range(row_count)]
 
 
-def compute_cp_and_hp(stats: list[int], ivs: list[int], multiplier: float) -> tuple[int, int]:
+def compute_cp(stats: list[int], ivs: list[int], multiplier: float) -> int:
     attack, defense, stamina = (stat + iv for stat, iv in zip(stats, ivs, strict=True))
     cp = attack * math.sqrt(defense * stamina) * multiplier**2 / 10
-    return max(10, int(cp)), max(10, int(stamina * multiplier))
+    return max(10, int(cp))

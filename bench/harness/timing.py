@@ -1,23 +1,15 @@
 """Interleaved measurement, so that noise on the machine affects all cases equally."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
 from statistics import median
 from typing import TypeVar
 
 from .bodies import Body
 from .context import Context
-from .report import TableRow, format_ratio
-from .servers import Server
+from .servers import Client, Server
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    cpu_seconds: float
 
 
 def run_interleaved(tasks: Mapping[K, Callable[[], T]], round_count: int) -> dict[K, list[T]]:
@@ -31,13 +23,12 @@ def run_interleaved(tasks: Mapping[K, Callable[[], T]], round_count: int) -> dic
     return results
 
 
-def time_request(server: Server, path: str, body: Body | None) -> Timing:
-    response = server.send_request(path, body)
-    return Timing(response.seconds, response.cpu_seconds)
+def measure_medians(tasks: Mapping[K, Callable[[], float]], round_count: int) -> dict[K, float]:
+    return {key: median(values) for key, values in run_interleaved(tasks, round_count).items()}
 
 
-def get_median_seconds(timings: Sequence[Timing]) -> float:
-    return median(timing.seconds for timing in timings)
+def time_request(client: Client, path: str, body: Body | None) -> float:
+    return client.send_request(path, body).seconds
 
 
 def measure_cold_seconds(context: Context, server: Server, path: str, body: Body | None) -> float:
@@ -48,11 +39,3 @@ def measure_cold_seconds(context: Context, server: Server, path: str, body: Body
             return replica.send_request(path, body).seconds
 
     return median(time_first_request() for _ in range(context.get_round_count(3)))
-
-
-def compare_with_baseline(timings: Sequence[Timing], baseline: Sequence[Timing] | None) -> TableRow:
-    """Returns the median of the per-round ratios; above 1, evocp is slower than the baseline."""
-    if not baseline:
-        return {}
-    ratios = (a.seconds / b.seconds for a, b in zip(timings, baseline, strict=True))
-    return {"÷ baseline": format_ratio(median(ratios))}

@@ -11,7 +11,6 @@ from .checks import assert_true
 from .context import Context, Row
 from .machine import build_taskset_prefix
 from .servers import Server
-from .timing import Timing
 
 SCRIPT = Path(__file__).with_name("rotate_bodies.lua")
 
@@ -26,10 +25,6 @@ class LoadResult:
     p50: float
     p99: float
     max: float
-    cpu_seconds: float
-
-    def get_timing_per_request(self) -> Timing:
-        return Timing(self.seconds / self.request_count, self.cpu_seconds / self.request_count)
 
 
 @dataclass(frozen=True)
@@ -47,12 +42,16 @@ class LoadGenerator:
         command += [f"http://127.0.0.1:{server.connection.port}{path}"]
         command += ["--", str(self.bodies_path), str(self.delay_ms)]
         command += [self.token] if self.token else []
-        cpu_start = server.read_cpu_seconds()
         summary = json.loads(subprocess.check_output(command).splitlines()[-1])
-        result = LoadResult(**summary, cpu_seconds=server.read_cpu_seconds() - cpu_start)
+        result = LoadResult(**summary)
         is_success = result.request_count and not result.failure_count
         assert_true(is_success, f"{path} failed under load: {result}")
         return result
+
+    def time_request(self, server: Server, path: str) -> float:
+        """Returns the inverse of the throughput over one second."""
+        result = self.run_load(server, path, 1)
+        return result.seconds / result.request_count
 
 
 def write_bodies(context: Context, requests: list[Row]) -> Path:

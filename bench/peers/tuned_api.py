@@ -76,14 +76,7 @@ def predict_one(body: bytes) -> float:
     return model.intercept + model.slope * pokemon.cp
 
 
-def predict_batch(body: bytes) -> list[float]:
-    return [
-        (model := MODELS[row.species]).intercept + model.slope * row.cp
-        for row in decode_batch(body)
-    ]
-
-
-def predict_full_batch(body: bytes) -> list[Prediction]:
+def predict_batch(body: bytes) -> list[Prediction]:
     """Returns evocp's full response. Avoids `min`, `max` and keyword arguments, for speed."""
     predictions, model_id = [], FIT.id
     for row, pokemon in enumerate(decode_batch(body), 1):
@@ -121,6 +114,4 @@ def predict_full_batch(body: bytes) -> list[Prediction]:
     return predictions
 
 
-app = build_app(
-    {"/predict": predict_one, "/batch": predict_batch, "/batch/full": predict_full_batch}
-)
+app = build_app({"/predict": predict_one, "/batch": predict_batch})

@@ -8,7 +8,7 @@ from peers.least_squares import DEFAULT_SOLVERS, TUNED_SOLVERS, fit_weights
 from ..bodies import build_multipart_body
 from ..context import EVOCP, Context
 from ..report import format_goal, print_table
-from ..servers import start_binaries
+from ..servers import start_evocp
 
 CERTIFIED_DIGITS = 15
 GOAL_DIGITS = 12
@@ -21,19 +21,17 @@ def run_section(context: Context) -> None:
         return
     solvers = DEFAULT_SOLVERS | TUNED_SOLVERS if context.has_peers else {}
     digits = {}
-    with start_binaries(context) as servers:
+    with start_evocp(context.binary, context.create_directory()) as server:
         for problem in json.loads((reference / "nist/certified.json").read_text()):
             path, spec = reference / "nist" / problem["data"], problem["spec"]
             body = build_multipart_body(data=path.read_bytes(), spec=spec)
-            fits = {}
-            for label, server in servers.items():
-                coefficients = server.fetch_json("/train", body)["coefficients"]
-                fits[label] = {weight["term"]: weight["value"] for weight in coefficients}
+            coefficients = server.fetch_json("/train", body)["coefficients"]
+            fits = {EVOCP: {weight["term"]: weight["value"] for weight in coefficients}}
             fits |= {name: fit_weights(solver, path, spec) for name, solver in solvers.items()}
             digits[path.stem] = {
                 name: count_correct_digits(fit, problem["certified"]) for name, fit in fits.items()
             }
-    minimums = {name: min(row[name] for row in digits.values()) for name in [*servers, *solvers]}
+    minimums = {name: min(row[name] for row in digits.values()) for name in [EVOCP, *solvers]}
     print_table(
         "Correct digits of each fit's least accurate coefficient.",
         [

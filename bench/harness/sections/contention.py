@@ -20,10 +20,10 @@ from ..background import (
 )
 from ..bodies import Body, build_json_body, select_fields
 from ..checks import CheckError
+from ..comparisons.training import TRAIN_PATH
 from ..context import Context, read_rows
 from ..report import TableRow, format_duration, format_goal, print_table
 from ..servers import TOKEN, Server, start_evocp
-from .training import TRAIN_PATH
 
 MAX_P99_SECONDS = 0.1
 REQUEST_INTERVAL_SECONDS = 0.002
