@@ -12,16 +12,16 @@ use itertools::Itertools;
 use super::bounded_cache::BoundedCache;
 use super::cp_index::{MAX_SHARED_ENTRY_COUNT, SHARED_ENTRY_LIMIT};
 use super::evolution::Evolution;
-use super::formula::{Ivs, LevelData, StrengthTable};
+use super::formula::{Ivs, Level, LevelData, StrengthTable};
 use super::ids::{GameVersion, SpeciesId};
-use super::league::{
-    LeagueEntry, LeagueKey, MAX_CACHED_LEAGUE_ENTRIES, MAX_CACHED_RANK_TABLES, RankKey, RankTable,
-};
+use super::league::{League, LeagueEntry, LeagueRules, MAX_CACHED_RANK_TABLES, RankKey, RankTable};
 use super::names::index::NameIndex;
 use super::names::search::SearchEntry;
 use super::observation::Observation;
 use super::power_up::CostTables;
 use super::prior::Prior;
+use super::projection::{MAX_CACHED_PROJECTIONS, MatchSummary, PowerUp, ProjectionCache};
+use super::projection_range::ValueRange;
 use super::species::Species;
 use super::tables::{self, TableChange, TableError, TableFiles, load_tables};
 
@@ -32,12 +32,15 @@ pub struct Game {
     species: Vec<Species>,
     first_mega_index: usize,
     files: TableFiles,
-    /// Indexed by [`Level::to_index`](super::Level::to_index).
+    /// Indexed by [`Level::to_index`].
     pub(super) levels: Vec<LevelData>,
     pub(super) names: NameIndex,
     pub(super) prior: Prior,
     pub(super) cost_tables: CostTables,
-    pub(super) league_entries: BoundedCache<LeagueKey, Option<LeagueEntry>>,
+    pub(super) match_summaries: ProjectionCache<(), MatchSummary>,
+    pub(super) hp_ranges: ProjectionCache<SpeciesId, ValueRange>,
+    pub(super) power_ups: ProjectionCache<(SpeciesId, Level), PowerUp>,
+    pub(super) league_entries: ProjectionCache<(SpeciesId, League, LeagueRules), LeagueEntry>,
     pub(super) rank_tables: BoundedCache<RankKey, Arc<RankTable>>,
     tables_version: String,
     /// Built on first use.
@@ -69,21 +72,28 @@ impl Game {
             names: tables.names,
             prior,
             cost_tables: CostTables::default(),
-            league_entries: BoundedCache::new(MAX_CACHED_LEAGUE_ENTRIES),
+            match_summaries: BoundedCache::new(MAX_CACHED_PROJECTIONS),
+            hp_ranges: BoundedCache::new(MAX_CACHED_PROJECTIONS),
+            power_ups: BoundedCache::new(MAX_CACHED_PROJECTIONS),
+            league_entries: BoundedCache::new(MAX_CACHED_PROJECTIONS),
             rank_tables: BoundedCache::new(MAX_CACHED_RANK_TABLES),
             search_entries: OnceLock::new(),
         })
     }
 
-    /// Below 2 GiB of `memory_bytes`, shrinks the league caches and the process's indexes of learned
-    /// priors in proportion, to 6% of it.
+    /// Below 2 GiB of `memory_bytes`, shrinks the caches and the process's indexes of learned
+    /// priors in proportion, to 7% of it.
     #[must_use]
     pub fn with_memory_limit(self, memory_bytes: Option<NonZeroU64>) -> Self {
         let share = memory_bytes.map_or(1.0, |bytes| bytes.get() as f64 / f64::from(2_u32 << 30));
         let scale_count = |count: usize| (count as f64 * share.min(1.0)) as usize;
+        let projection_count = scale_count(MAX_CACHED_PROJECTIONS);
         SHARED_ENTRY_LIMIT.store(scale_count(MAX_SHARED_ENTRY_COUNT), Ordering::Relaxed);
         Self {
-            league_entries: BoundedCache::new(scale_count(MAX_CACHED_LEAGUE_ENTRIES)),
+            match_summaries: BoundedCache::new(projection_count),
+            hp_ranges: BoundedCache::new(projection_count),
+            power_ups: BoundedCache::new(projection_count),
+            league_entries: BoundedCache::new(projection_count),
             rank_tables: BoundedCache::new(scale_count(MAX_CACHED_RANK_TABLES)),
             ..self
         }

@@ -14,6 +14,7 @@ use super::ids::SpeciesId;
 use super::observation::{Observation, count_stars};
 use super::predict::Formula;
 use super::prior::Prior;
+use super::projection_range::{ValueRange, WeightedValues};
 use super::species::Species;
 
 const PURIFICATION_IV_BONUS: u8 = 2;
@@ -215,6 +216,18 @@ impl<'g> CandidateSet<'g> {
                 (candidate, weight)
             })
         })
+    }
+
+    /// Returns the range of `get_value` over the candidates, with `values` as the buffer.
+    pub fn compute_range(
+        &self,
+        values: &mut WeightedValues,
+        get_value: impl Fn(Candidate<'g>) -> u32,
+    ) -> Option<ValueRange> {
+        values.compute_range(
+            self.iter_candidates()
+                .map(|(it, weight)| (get_value(it), weight)),
+        )
     }
 
     /// Returns the minimum and maximum of `get_value` over the candidates for which it is `Some`.

@@ -3,15 +3,12 @@
 use std::cmp::Reverse;
 
 use super::formula::{BaseStats, Ivs, Level, LevelData, MAX_IV, Stat, StrengthTable};
-use super::ids::{GameVersion, SpeciesId};
 use super::power_up::CostRanges;
 use super::projection_range::ValueRange;
 
 /// The cached rank tables take at most 64 MiB, which holds every species in four leagues under one
 /// set of rules.
 pub(super) const MAX_CACHED_RANK_TABLES: usize = (64 << 20) / size_of::<RankTable>();
-/// The cached league entries take under 20 MB.
-pub(super) const MAX_CACHED_LEAGUE_ENTRIES: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -180,16 +177,4 @@ pub(super) struct RankKey {
     /// The index of the highest displayed level that power-ups can reach.
     pub max_index: usize,
     pub iv_floor: u8,
-}
-
-/// Identifies the entry of an observation that has only a CP. That has hundreds of matches, so its
-/// entry costs ten times its prediction.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct LeagueKey {
-    pub version: GameVersion,
-    pub from: SpeciesId,
-    pub to: SpeciesId,
-    pub cp: u32,
-    pub league: League,
-    pub rules: LeagueRules,
 }

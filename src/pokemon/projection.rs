@@ -2,21 +2,28 @@
 //! and its rank in a league.
 
 use std::cell::OnceCell;
+use std::hash::Hash;
 use std::sync::Arc;
 use std::{mem, ptr};
 
+use super::bounded_cache::BoundedCache;
 use super::choice::{Branch, Choice, list_choices};
-
 use super::evolution::Evolution;
-use super::formula::{Candidate, Ivs, Level, MAX_IV, PowerUpCost, Stat};
-use super::ids::SpeciesId;
+use super::formula::{Ivs, Level, MAX_IV, PowerUpCost, Stat};
+use super::ids::{GameVersion, SpeciesId};
 use super::inversion::CandidateSet;
-use super::league::{League, LeagueEntry, LeagueKey, RankKey, RankTable, compute_stat_product};
+use super::league::{League, LeagueEntry, RankKey, RankTable, compute_stat_product};
 use super::observation::Observation;
 use super::power_up::CostRanges;
 use super::predict::Formula;
-
 use super::projection_range::{ValueRange, WeightedValues};
+
+/// The limit of each [`ProjectionCache`]. Together they take under 50 MB.
+pub(super) const MAX_CACHED_PROJECTIONS: usize = 100_000;
+
+/// Projections by version, species, CP and parameters `P`. A CP alone has hundreds of matches, so a
+/// projection costs ten times its prediction.
+pub(super) type ProjectionCache<P, V> = BoundedCache<(GameVersion, SpeciesId, u32, P), Option<V>>;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct MatchSummary {
@@ -79,18 +86,65 @@ impl<'g> Projector<'g> {
     }
 
     pub fn summarize_matches(&mut self) -> Option<MatchSummary> {
-        let candidates = self.matches.get_candidates(self.formula);
-        let mut compute_range = |get_value: &dyn Fn(Candidate<'_>) -> u32| {
-            self.values[0].compute_range(
-                candidates
-                    .iter_candidates()
-                    .map(|(it, weight)| (get_value(it), weight)),
-            )
-        };
+        self.get_or_compute(
+            &self.formula.game.match_summaries,
+            (),
+            Self::compute_summary,
+        )
+    }
+
+    pub fn project_hp(&mut self, evolution: &Evolution) -> Option<ValueRange> {
+        self.get_or_compute(&self.formula.game.hp_ranges, evolution.to, |projector| {
+            let candidates = (projector.matches.get_candidates(projector.formula))
+                .filter_by_evolution(evolution);
+            candidates.compute_range(&mut projector.values[0], |it| {
+                it.compute_hp(evolution.stats)
+            })
+        })
+    }
+
+    pub fn project_power_up(&mut self, evolution: &Evolution, target: Level) -> Option<PowerUp> {
+        let level = target.min(self.max_level);
+        self.get_or_compute(&self.formula.game.power_ups, (evolution.to, level), |it| {
+            it.compute_power_up(evolution, level)
+        })
+    }
+
+    pub fn project_league(&mut self, evolution: &Evolution, league: League) -> Option<LeagueEntry> {
+        let parameters = (evolution.to, league, self.formula.options.league_rules);
+        self.get_or_compute(&self.formula.game.league_entries, parameters, |it| {
+            it.compute_league_entry(evolution, league)
+        })
+    }
+
+    /// Uses `cache` if the observation has only a CP, with the default prior and no corrections.
+    fn get_or_compute<P: Eq + Hash, V: Clone>(
+        &mut self,
+        cache: &ProjectionCache<P, V>,
+        parameters: P,
+        compute: impl FnOnce(&mut Self) -> Option<V>,
+    ) -> Option<V> {
+        let (formula, observation) = (self.formula, &self.matches.observation);
+        let is_default =
+            ptr::eq(formula.prior, &formula.game.prior) && formula.corrections.is_none();
+        match observation.cp {
+            Some(cp) if is_default && *observation == Observation::from_cp(cp) => {
+                let key = (formula.version, self.matches.species, cp, parameters);
+                cache.get_or_compute(key, || compute(self))
+            }
+            _ => compute(self),
+        }
+    }
+
+    fn compute_summary(&mut self) -> Option<MatchSummary> {
+        let (candidates, values) = (
+            self.matches.get_candidates(self.formula),
+            &mut self.values[0],
+        );
         let [attack, defense, stamina] =
-            Stat::ALL.map(|stat| compute_range(&|candidate| candidate.ivs.get_iv(stat).into()));
-        let level = compute_range(&|candidate| candidate.level.to_index() as u32)?;
-        let iv_sum = compute_range(&|candidate| candidate.ivs.get_sum().into())?;
+            Stat::ALL.map(|stat| candidates.compute_range(values, |it| it.ivs.get_iv(stat).into()));
+        let level = candidates.compute_range(values, |it| it.level.to_index() as u32)?;
+        let iv_sum = candidates.compute_range(values, |it| it.ivs.get_sum().into())?;
         Some(MatchSummary {
             count: candidates.len(),
             level: self.convert_levels(level),
@@ -99,18 +153,7 @@ impl<'g> Projector<'g> {
         })
     }
 
-    pub fn project_hp(&mut self, evolution: &Evolution) -> Option<ValueRange> {
-        let candidates = self
-            .matches
-            .get_candidates(self.formula)
-            .filter_by_evolution(evolution);
-        let weighted = candidates.iter_candidates();
-        self.values[0]
-            .compute_range(weighted.map(|(it, weight)| (it.compute_hp(evolution.stats), weight)))
-    }
-
-    pub fn project_power_up(&mut self, evolution: &Evolution, target: Level) -> Option<PowerUp> {
-        let level = target.min(self.max_level);
+    fn compute_power_up(&mut self, evolution: &Evolution, level: Level) -> Option<PowerUp> {
         let strengths = evolution.strengths.scale_by(self.get_factor(evolution));
         self.transitions.clear();
         for (group, all_ivs) in self
@@ -133,34 +176,6 @@ impl<'g> Projector<'g> {
             cp: self.values[0].drain_range()?,
             cost: self.compute_costs()?,
         })
-    }
-
-    pub fn project_league(&mut self, evolution: &Evolution, league: League) -> Option<LeagueEntry> {
-        let Formula {
-            game,
-            prior,
-            version,
-            corrections,
-            options,
-        } = self.formula;
-        let observation = self.matches.observation;
-        let is_default = ptr::eq(prior, game.get_prior()) && corrections.is_none();
-        let Some(cp) = observation
-            .cp
-            .filter(|&cp| is_default && observation == Observation::from_cp(cp))
-        else {
-            return self.compute_league_entry(evolution, league);
-        };
-        let key = LeagueKey {
-            version,
-            from: evolution.from,
-            to: evolution.to,
-            cp,
-            league,
-            rules: options.league_rules,
-        };
-        game.league_entries
-            .get_or_compute(key, || self.compute_league_entry(evolution, league))
     }
 
     fn compute_league_entry(

@@ -235,9 +235,9 @@ fn assert_projections(
     assert_costs(entry.cost, &matches, &observation, |it| find_index(it.ivs));
 }
 
-/// A copy of the default prior bypasses the index. The first pass fills it, and the second reads it.
+/// A copy of the default prior bypasses the cache. The first pass fills it, and the second reads it.
 #[test]
-fn returns_same_league_entry_with_and_without_index() {
+fn returns_same_projections_with_and_without_cache() {
     let prior = load_prior();
     for _ in 0..2 {
         for (version, name, cp) in GameVersion::ALL.into_iter().flat_map(|version| {
@@ -257,7 +257,7 @@ fn returns_same_league_entry_with_and_without_index() {
                 }
                 .validate()
                 .unwrap();
-                let [mut indexed, mut direct] = [GAME.get_prior(), &prior].map(|prior| {
+                let [mut cached, mut direct] = [GAME.get_prior(), &prior].map(|prior| {
                     Projector::new(
                         Formula {
                             prior,
@@ -267,14 +267,19 @@ fn returns_same_league_entry_with_and_without_index() {
                         &observation,
                     )
                 });
+                let matches = direct.summarize_matches().unwrap();
+                assert_eq!(cached.summarize_matches(), Some(matches));
                 for evolution in GAME[species].list_descendants(version) {
-                    let expected =
-                        League::ALL.map(|league| direct.project_league(evolution, league));
-                    assert!(expected[3].is_some());
-                    assert_eq!(
-                        League::ALL.map(|league| indexed.project_league(evolution, league)),
-                        expected
-                    );
+                    let [actual, expected] = [&mut cached, &mut direct].map(|it| {
+                        (
+                            League::ALL.map(|league| it.project_league(evolution, league)),
+                            it.project_hp(evolution).unwrap(),
+                            [Level::MIN, Level::FORTY, Level::MAX_POWER_UP]
+                                .map(|level| it.project_power_up(evolution, level).unwrap()),
+                        )
+                    });
+                    assert!(expected.0[3].is_some());
+                    assert_eq!(actual, expected);
                 }
             }
         }
