@@ -1,7 +1,7 @@
 //! A cache of computed values that is cleared when it is full. A hit costs one read lock, since a
 //! league entry takes too little time for the bookkeeping of an eviction policy.
 //!
-//! Rank tables take at most 64 MiB, and league entries under 20 MB, for any mix of `max_level`,
+//! Rank tables take at most 64 MiB, and projections under 50 MB, for any mix of `max_level`,
 //! `iv_floor` and correction factors.
 
 use std::hash::Hash;
