@@ -102,7 +102,10 @@ impl BodyWriter {
         coding: Option<Coding>,
         checkpoint: Checkpoint<'_>,
     ) -> Option<()> {
-        let mut encoder = coding.map(|it| it.create_encoder(Effort::Balanced));
+        let mut encoder = coding
+            .map(|it| it.create_encoder(Effort::Balanced))
+            .transpose()
+            .ok()?;
         for chunk in chunks {
             self.write_chunk(match &mut encoder {
                 Some(encoder) => encoder.encode_chunk(&chunk).ok()?,

@@ -8,7 +8,7 @@ use super::body::{BodyStream, RequestBody};
 use super::format::{Format, Part, build_missing_data_problem, read_parts};
 use crate::dataset::{FileFormat, MAX_SMALL_ARCHIVE_BYTES, is_small_archive};
 use crate::http::fairness::{Client, Job, Reservation, yield_to_other_tasks};
-use crate::http::response::compression::Coding;
+use crate::http::response::compression::{Coding, Effort};
 use crate::http::state::AppState;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
@@ -74,7 +74,7 @@ pub async fn read_body_parts<const N: usize>(
     let limits = &state.settings.limits;
     let (client, coding) = (
         body.client.clone(),
-        Coding::from_request(body.get_headers()),
+        Coding::from_request(body.get_headers(), Effort::Balanced),
     );
     let format = Format::from_content_type(body.get_content_type());
     let read = read_bytes(&client, body.into_stream(limits.prediction_bytes)?);

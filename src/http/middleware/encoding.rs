@@ -22,7 +22,8 @@ pub(super) async fn encode_response(
     request: Request,
     next: Next,
 ) -> Response {
-    let coding = Coding::from_request(request.headers());
+    let [coding, static_coding] =
+        [Effort::Balanced, Effort::High].map(|it| Coding::from_request(request.headers(), it));
     let mut response = next.run(request).await;
     response.headers_mut().append(VARY, ACCEPT_ENCODING.into());
     let variants = response.extensions_mut().remove::<CompressedVariants>();
@@ -32,6 +33,11 @@ pub(super) async fn encode_response(
     }
     let (mut head, body) = response.into_parts();
     let mut bytes = to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let coding = if variants.is_some() {
+        static_coding
+    } else {
+        coding
+    };
     if variants.is_none() {
         bytes = client.track_bytes(bytes);
     }

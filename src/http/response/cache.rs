@@ -57,7 +57,7 @@ impl StaticBody {
 impl CompressedVariants {
     /// Returns `None` if the compression failed.
     pub async fn get_or_compress(&self, coding: Coding) -> Option<Bytes> {
-        self.0[coding as usize].clone().await
+        self.0.get(coding as usize)?.clone().await
     }
 }
 

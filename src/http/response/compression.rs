@@ -17,11 +17,14 @@ pub const MIN_COMPRESSED_BYTES: usize = 8 * 1024;
 /// A window of 1 MiB. Each running encoder allocates a few times that.
 const BROTLI_WINDOW_BITS: u32 = 20;
 const BROTLI_BUFFER_BYTES: usize = 32 * 1024;
+/// At level 4, a box is a third larger than with Brotli.
+const ZSTD_LEVEL: i32 = 5;
 
 #[derive(Clone, Copy)]
 pub enum Coding {
     Brotli,
     Gzip,
+    Zstd,
 }
 
 #[derive(Clone, Copy)]
@@ -34,29 +37,36 @@ pub enum Effort {
 
 impl Coding {
     /// Returns `None` for an uncompressed response, also if the client excludes `identity`.
-    pub fn from_request(headers: &HeaderMap) -> Option<Self> {
+    pub fn from_request(headers: &HeaderMap, effort: Effort) -> Option<Self> {
         let offers = [
+            ("zstd", Some(Self::Zstd)),
             ("br", Some(Self::Brotli)),
             ("gzip", Some(Self::Gzip)),
             ("identity", None),
         ];
-        select_offer(headers, &ACCEPT_ENCODING, &offers).flatten()
+        // zstd is much faster than Brotli, whose output is smaller.
+        let offers = match effort {
+            Effort::Balanced => &offers[..],
+            Effort::High => &offers[1..],
+        };
+        select_offer(headers, &ACCEPT_ENCODING, offers).flatten()
     }
 
     pub fn to_header_value(self) -> HeaderValue {
         HeaderValue::from_static(match self {
             Self::Brotli => "br",
             Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
         })
     }
 
-    pub fn create_encoder(self, effort: Effort) -> Encoder {
+    pub fn create_encoder(self, effort: Effort) -> io::Result<Encoder> {
         // At quality 4, Brotli makes a box no smaller than gzip does.
         let (brotli_quality, gzip_level) = match effort {
             Effort::Balanced => (5, 6),
             Effort::High => (9, 9),
         };
-        match self {
+        Ok(match self {
             Self::Brotli => Encoder::Brotli(Box::new(CompressorWriter::new(
                 Vec::new(),
                 BROTLI_BUFFER_BYTES,
@@ -67,11 +77,12 @@ impl Coding {
                 Vec::new(),
                 Compression::new(gzip_level),
             ))),
-        }
+            Self::Zstd => Encoder::Zstd(zstd::Encoder::new(Vec::new(), ZSTD_LEVEL)?),
+        })
     }
 
     pub fn compress_bytes(self, effort: Effort, bytes: &[u8]) -> io::Result<Bytes> {
-        let mut encoder = self.create_encoder(effort);
+        let mut encoder = self.create_encoder(effort)?;
         let start = encoder.encode_chunk(bytes)?;
         Ok([start, encoder.finish_stream()?].concat().into())
     }
@@ -80,6 +91,7 @@ impl Coding {
 pub enum Encoder {
     Brotli(Box<CompressorWriter<Vec<u8>>>),
     Gzip(Box<GzEncoder<Vec<u8>>>),
+    Zstd(zstd::Encoder<'static, Vec<u8>>),
 }
 
 impl Encoder {
@@ -88,6 +100,7 @@ impl Encoder {
         let output = match self {
             Self::Brotli(encoder) => encoder.write_all(chunk).map(|()| encoder.get_mut()),
             Self::Gzip(encoder) => encoder.write_all(chunk).map(|()| encoder.get_mut()),
+            Self::Zstd(encoder) => encoder.write_all(chunk).map(|()| encoder.get_mut()),
         };
         Ok(mem::take(output?).into())
     }
@@ -97,6 +110,7 @@ impl Encoder {
         let output = match self {
             Self::Brotli(encoder) => encoder.finish(),
             Self::Gzip(encoder) => encoder.finish(),
+            Self::Zstd(encoder) => encoder.finish(),
         };
         Ok(output?.into())
     }

@@ -26,7 +26,15 @@ fn compresses_static_buffered_and_streamed_bodies() {
                 .body(body.to_owned())
         };
         let expected = build_request().send_request().text;
-        for (accepted, coding) in [("gzip, deflate, br", "br"), ("br;q=0.5, gzip", "gzip")] {
+        let is_static = path.ends_with(".css") || path.ends_with("lang=de");
+        for (accepted, coding) in [
+            (
+                "gzip, deflate, br, zstd",
+                if is_static { "br" } else { "zstd" },
+            ),
+            ("gzip, deflate, br", "br"),
+            ("br;q=0.5, gzip", "gzip"),
+        ] {
             let response = build_request()
                 .header("accept-encoding", accepted)
                 .send()
@@ -36,6 +44,7 @@ fn compresses_static_buffered_and_streamed_bodies() {
             assert!(4 * bytes.len() < expected.len(), "{path} {coding}");
             let text = match coding {
                 "br" => read_to_string(Decompressor::new(&bytes[..], 4096)),
+                "zstd" => read_to_string(zstd::Decoder::new(&bytes[..]).unwrap()),
                 _ => read_to_string(GzDecoder::new(&bytes[..])),
             };
             assert!(text.unwrap() == expected, "{path} {coding}");
