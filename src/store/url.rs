@@ -124,7 +124,8 @@ impl DatabaseUrl {
         }
         let has_root = url.find_tls_setting(TLS_FILES[0]).is_some();
         let has_system_root = url.has_parameter("sslrootcert", "system");
-        let requires_binding = url.has_parameter("channel_binding", "require");
+        let requires_binding = (url.find_tls_setting(("PGCHANNELBINDING", &["channel_binding"])))
+            .is_some_and(|it| it == "require");
         for (name, _) in FOREIGN_PARAMETERS {
             url.remove_parameter(name);
         }

@@ -1,7 +1,8 @@
 //! Shares CPU time and memory among clients.
 //!
 //! The limits are work-conserving: one address may use an idle server, and under contention each
-//! address gets an equal share. A client that waits for the network holds buffers, not a thread.
+//! address gets an equal share. A job starts when its body has arrived, so a slow sender holds only
+//! buffers. A slow reader keeps its job's memory for at most 0.5 s while other jobs wait.
 
 mod address;
 mod buffers;

@@ -128,17 +128,14 @@ impl JobQueue {
         address: ClientAddress,
         byte_count: usize,
     ) -> Result<FairPermit, Problem> {
-        // An operator may set limits that exceed the budget. Such a job runs beside few others.
-        let bounds = [self.memory_bytes / MAX_JOB_COUNT, self.memory_bytes / 3 * 2];
+        // No job takes over half, so that the largest training leaves room for the largest box.
+        let bounds = [self.memory_bytes / MAX_JOB_COUNT, self.memory_bytes / 2];
         let byte_count = byte_count
             .saturating_add(JOB_BYTES)
             .max(bounds[0])
             .min(bounds[1]);
-        let request = self.memory.request_permit(address, byte_count, byte_count);
-        let permit = timeout(MEMORY_TIMEOUT, request)
-            .await
-            .ok()
-            .and_then(Result::ok);
+        let request = self.memory.acquire_permit(address, byte_count, byte_count);
+        let permit = timeout(MEMORY_TIMEOUT, request).await.unwrap_or_default();
         permit.ok_or_else(|| build_busy_problem("memory_bytes"))
     }
 }
@@ -150,7 +147,7 @@ async fn begin_time_slice(
     address: ClientAddress,
     rank: usize,
 ) -> AbortOnDropHandle<()> {
-    let permit = cores.request_permit(address, 1, rank).await;
+    let permit = cores.acquire_permit(address, 1, rank).await;
     AbortOnDropHandle::new(tokio::spawn(async move {
         sleep(TIME_SLICE).await;
         drop(permit);

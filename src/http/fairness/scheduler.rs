@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
@@ -62,7 +63,7 @@ impl FairSemaphore {
 
     /// An address's requests are served in the order of `rank`, and then of arrival. Dropping the
     /// receiver withdraws the request.
-    pub fn request_permit(
+    fn request_permit(
         self: &Arc<Self>,
         address: ClientAddress,
         unit_count: usize,
@@ -84,6 +85,25 @@ impl FairSemaphore {
         share.waiters.insert(index, waiter);
         self.grant_permits(&mut state);
         receiver
+    }
+
+    /// Waits for a permit, as [`Self::request_permit`] requests it.
+    pub async fn acquire_permit(
+        self: &Arc<Self>,
+        address: ClientAddress,
+        unit_count: usize,
+        rank: usize,
+    ) -> Option<FairPermit> {
+        /// A withdrawn request may have blocked others.
+        struct GrantOnDrop<'a>(&'a Arc<FairSemaphore>);
+        impl Drop for GrantOnDrop<'_> {
+            fn drop(&mut self) {
+                self.0.grant_permits(&mut self.0.state.lock());
+            }
+        }
+        let _guard = GrantOnDrop(self);
+        let request = self.request_permit(address, unit_count, rank);
+        request.await.ok()
     }
 
     pub async fn wait_for_contention(&self) {
@@ -120,7 +140,7 @@ impl FairSemaphore {
 }
 
 impl State {
-    /// Only an address that holds nothing passes a request that does not fit, or that would starve.
+    /// Only a much smaller request passes one that does not fit, which would otherwise starve.
     fn select_address(&mut self) -> Option<ClientAddress> {
         self.shares.retain(|_, share| {
             while share
@@ -130,13 +150,20 @@ impl State {
             {}
             share.held_count > 0 || !share.waiters.is_empty()
         });
-        let requests = self.shares.iter().filter_map(|(&address, share)| {
-            let count = share.waiters.front()?.unit_count;
-            let is_blocked = count + (share.held_count + count) / 4 > self.free_count;
-            Some(((share.held_count, is_blocked, share.held_time), address))
-        });
-        let ((_, is_blocked, _), address) = requests.min_by_key(|&(key, _)| key)?;
-        (!is_blocked).then_some(address)
+        let requests = (self.shares.iter())
+            .filter_map(|(&address, share)| {
+                Some((share, address, share.waiters.front()?.unit_count))
+            })
+            .sorted_by_key(|(share, ..)| (share.held_count, share.held_time));
+        let mut max_count = usize::MAX;
+        for (share, address, count) in requests {
+            if count + (share.held_count + count) / 4 > self.free_count {
+                max_count = max_count.min(count / 4);
+            } else if count <= max_count {
+                return Some(address);
+            }
+        }
+        None
     }
 }
 
@@ -209,12 +236,25 @@ mod tests {
         let semaphore = FairSemaphore::new(100);
         let request = |host, count| semaphore.request_permit(build_address(host), count, count);
         let running = request(1, 40);
-        let [large, next, small] =
-            [(2, 60), (1, 10), (3, 10)].map(|(host, count)| request(host, count));
-        assert!(large.is_empty() && next.is_empty() && !small.is_empty());
+        let [large, medium, small] =
+            [(2, 60), (1, 20), (1, 10)].map(|(host, count)| request(host, count));
+        assert!(large.is_empty() && medium.is_empty() && !small.is_empty());
 
         drop(running);
         assert!(!large.is_empty());
+    }
+
+    #[test]
+    fn grants_permit_that_withdrawn_request_blocked() {
+        let semaphore = FairSemaphore::new(100);
+        let _running = semaphore.request_permit(build_address(1), 40, 0);
+        let mut large = Box::pin(semaphore.acquire_permit(build_address(2), 60, 0));
+        assert!(futures_util::FutureExt::now_or_never(&mut large).is_none());
+        let medium = semaphore.request_permit(build_address(1), 20, 0);
+        assert!(medium.is_empty());
+
+        drop(large);
+        assert!(!medium.is_empty());
     }
 
     #[test]

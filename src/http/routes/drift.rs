@@ -72,7 +72,7 @@ pub async fn monitor_drift(state: Arc<AppState>) {
             continue;
         }
         let start = Instant::now();
-        // It takes no permit of `limits.trainings`, so that it never makes a request fail.
+        // It takes no permit of `limits.trainings`, so a training at most waits for its memory.
         let refresh = async {
             let permit = state.jobs.reserve_training_memory().await?;
             evaluate_drift(state.clone(), DEFAULT_DAYS, permit).await
