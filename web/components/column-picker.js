@@ -190,9 +190,10 @@ export function listFileActions(source, { code, params }) {
     run: () => source.setMapping({ ...source.mapping, ...Object.fromEntries(suggestions) }),
   };
   return [
-    ...(isSuggested && pairs.length > 0 ? [applySuggestions] : []),
     ...(COLUMN_PROBLEM_CODES.includes(code) ? [createOpenColumnsAction(source)] : []),
     createChooseFileAction(source.id),
+    // It is added once the preview is loaded. At a lower index, it would replace a focused button.
+    ...(isSuggested && pairs.length > 0 ? [applySuggestions] : []),
   ];
 }
 
