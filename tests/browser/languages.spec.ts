@@ -17,7 +17,7 @@ for (const { locale, tag, espeon, box, models } of LANGUAGES) {
     test(`shows each view in ${tag}`, async ({ page }) => {
       await page.goto("/?species=eevee&cp=612");
       await expect(page.locator("html")).toHaveAttribute("lang", tag);
-      await expect(page.locator(".evolution h3").first()).toContainText(espeon);
+      await expect(page.locator(".evolution-title").first()).toContainText(espeon);
       await page.locator("#optional-inputs summary").click();
       await expectPresentable(page, `${tag}-predict`);
       await openView(page, box);
