@@ -9,7 +9,7 @@ import {
   recordRequests,
   test,
 } from "./fixtures.ts";
-import { openSignedIn } from "./operator.ts";
+import { headers, openSignedIn } from "./operator.ts";
 import { simulateCsv } from "./service.ts";
 
 const BOX = `Name,CP,Atk IV,Def IV,Sta IV,Shadow
@@ -264,7 +264,7 @@ test("ranks and finds a final form", async ({ page }) => {
 
 test("a step with several branches shows their range, and what selects one", async ({ page }) => {
   await openPlan(page, "Name,CP\nEevee,612\nWurmple,300\nTyrogue,200\n", "Most evolutions");
-  for (const name of ["Eevee", "Wurmple", "Hitmonlee"])
+  for (const name of ["Eevee", "Wurmple", "Tyrogue"])
     await page.getByLabel(`${name} Candy`).fill("25");
   const range = /^\d+–\d+$/;
   await expect(page.locator(".step .evolution-value > strong")).toHaveText([range, range, range]);
@@ -357,6 +357,27 @@ test("families share the stardust of a league plan", async ({ page }) => {
   await pressButton(page, "Done");
   await expect(page.getByLabel("Stardust to spend")).toHaveValue("53000");
   await expect(page.getByLabel("Eevee Candy")).toHaveValue("0");
+});
+
+test("flags a league step whose species is already done", async ({ page }) => {
+  const text = "Name,CP,Atk IV,Def IV,Sta IV\nUmbreon,1101,2,14,13\nUmbreon,1221,15,15,15\n";
+  await openPlan(page, text, "Great League");
+  await page.getByLabel("Eevee Candy").fill("300");
+  const steps = page.locator(".step");
+  await expect(steps).toHaveText([/^(?!.*already).*Umbreon\s1101/s]);
+  await pressButton(page, "Done");
+  await expect(steps).toHaveText([/Umbreon\s1221.*already marked another Umbreon as done/s]);
+  await pressButton(page, "Undo");
+  await expect(steps).toHaveText([/^(?!.*already).*Umbreon\s1101/s]);
+});
+
+test("ranks a final form when the default model is a regression", async ({ page, request }) => {
+  const data = `species,cp,cp_new\n${[100, 200, 300, 400].map((cp) => `pidgey,${cp},${cp * 2}\n`).join("")}`;
+  const url = "/train?preset=proportional&activate=true";
+  await expect(await request.post(url, { headers, data })).toBeOK();
+  await selectBox(page, "Name,CP\nPidgey,388\nPidgeot,900\nPidgeot,abc\n");
+  await expect(findRows(page)).toHaveText([/^Pidgeot\s900/, /Pidgey\s388\s→ Pidgeotto.*776/]);
+  await expect(page.getByText("1 row has no result")).toBeVisible();
 });
 
 test("renders a large box one page at a time", async ({ page }) => {

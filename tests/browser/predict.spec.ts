@@ -106,6 +106,15 @@ test("purifies a shadow Pokémon with a switch", async ({ page }) => {
   await expect(page.getByRole("switch")).toHaveCount(0);
 });
 
+test("offers to purify a Pokémon with Shadow in its name", async ({ page }) => {
+  await page.goto("/?cp=200");
+  await findSpeciesField(page).fill("Shadow Zubat");
+  await page.keyboard.press("Enter");
+  await expect(findEvolution(page, "Golbat")).toContainText("25 candy");
+  await page.getByRole("switch", { name: "Purify it first" }).check();
+  await expect(findEvolution(page, "Golbat")).toContainText("22 candy");
+});
+
 test("asks for an open form, after the range over all forms", async ({ page }) => {
   await page.goto("/?species=pumpkaboo&cp=700");
   await expect(page.locator("#prediction .notice")).toContainText("CP 1318–1578");

@@ -9,6 +9,7 @@ import { createStoredObject } from "../core/storage.js";
  * @typedef {object} Mark
  * @property {"Done" | "Skipped"} status
  * @property {[Stock, number][]} costs What was subtracted from each stock.
+ * @property {string} [target] For a league step that is done: `LEAGUE/SPECIES`.
  */
 
 /** Stock key → the amount as typed. */
@@ -63,6 +64,11 @@ export class Inventory {
   /** @param {PredictedRow} row */
   findMark(row) {
     return this.#marks[getMarkKey(row)];
+  }
+
+  /** @param {string} target */
+  isTargetDone(target) {
+    return Object.values(this.#marks).some((mark) => mark.target === target);
   }
 
   /**

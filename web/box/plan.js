@@ -30,6 +30,8 @@ import { renderFamilyPlan, STEP_PAGE_SIZE } from "./step.js";
 
 const CANDY_GOALS = /** @type {const} */ (["strongest", "cp_gain", "count"]);
 const FAMILY_PAGE_SIZE = 20;
+/** Family id → the species that its candy is named after. Predictions have only the id. */
+const NAMESAKE_IDS = new Map([["hitmonlee", "tyrogue"]]);
 
 /** @param {Box} box */
 export function renderPlan(box) {
@@ -93,7 +95,9 @@ function renderStock(inventory, stock, label, placeholder) {
 function renderFamily(family, { goal, inventory, outdatedFamilies }) {
   const { id, members, result } = family;
   const { candy, xlCandy } = getFamilyStocks(id);
-  const name = (members.find(({ species }) => species === id) ?? findSpecies(id))?.name ?? "…";
+  const namesakeId = NAMESAKE_IDS.get(id) ?? id;
+  const namesake = members.find(({ species }) => species === namesakeId) ?? findSpecies(namesakeId);
+  const name = namesake?.name ?? "…";
   const label = html`<span>
     <strong>${getText("plan.candyOf", { name })}</strong>
     <span class="secondary">${getText("plan.memberCount", { count: listCandidates(family, goal).length })}</span>

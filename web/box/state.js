@@ -5,6 +5,7 @@ import { LEAGUES } from "../components/evolution.js";
 import { getEnumParam, getParam } from "../core/address.js";
 import { catalogTask, findSelectedModel, getPredictionToken, hasFormula } from "../core/catalog.js";
 import { buildFormData, readFile } from "../core/files.js";
+import { parseCount } from "../core/i18n.js";
 import { BATCH_TIMEOUT_MS, sendRequest } from "../core/request.js";
 import {
   getMapping,
@@ -66,6 +67,32 @@ export function getBoxLeague() {
   return hasFormula(findSelectedModel()) ? getEnumParam("box_league", ["", ...LEAGUES]) : "";
 }
 
+/**
+ * A regression rejects a final form. Returns such a row as a prediction with its unchanged CP, so
+ * that it is ranked, and any other row as it is.
+ * @param {PredictedRow | RejectedRow} batchRow
+ * @param {string} model The id of the selected model.
+ * @returns {PredictedRow | RejectedRow}
+ */
+function acceptFinalForm(batchRow, model) {
+  if (!("error" in batchRow)) return batchRow;
+  const { row, input, error } = batchRow;
+  const { reason, species, name } = error.params ?? {};
+  const cp = parseCount(input?.cp ?? "");
+  if (error.code !== "final_form" || reason !== "no_evolution" || !cp) return batchRow;
+  const outcome = {
+    species,
+    name,
+    predicted_cp: cp,
+    low: cp,
+    high: cp,
+    candy: 0,
+    cp_per_candy: null,
+  };
+  const source = { row, input, model, cp, family: null, evolves_to: species, coverage: 1 };
+  return { ...source, ...outcome, evolutions: [{ ...outcome, stage: 0 }], warnings: [] };
+}
+
 export function loadBox() {
   const { file } = boxSource;
   if (!file || !catalogTask.value) return;
@@ -82,7 +109,7 @@ export function loadBox() {
   const token = getPredictionToken();
   boxTask.load([file, JSON.stringify(query), selectedModel?.id, token], async (signal) => {
     /** @type {(PredictedRow | RejectedRow)[]} */
-    const rows = await sendRequest("predict/batch", {
+    const batchRows = await sendRequest("predict/batch", {
       signal,
       query,
       token,
@@ -90,6 +117,7 @@ export function loadBox() {
       timeoutMs: BATCH_TIMEOUT_MS,
       onUploadProgress: boxTask.setProgress,
     });
+    const rows = batchRows.map((row) => acceptFinalForm(row, selectedModel?.id ?? model));
     return {
       file,
       model,

@@ -102,12 +102,15 @@ function renderStep(step, { rows, response }, inventory) {
       renderBranches(id, branches),
     ],
   });
+  // A league plan has one step for each species, but its request omits the rows that are done.
+  const target = league && `${response.goal}/${evolution.species}`;
   const markDone = () =>
-    inventory.setMark(member, { status: "Done", costs: listCosts(step, member) });
+    inventory.setMark(member, { status: "Done", costs: listCosts(step, member), target });
   const markSkipped = () => inventory.setMark(member, { status: "Skipped", costs: [] });
   return html`<div class="step" data-range=${Boolean(step.branches)}>
     ${row}
     ${original && html`<p class="caution">${getText("plan.duplicate", { line: getLineNumber(original) })}</p>`}
+    ${target && inventory.isTargetDone(target) && html`<p class="caution">${getText("plan.targetDone", { name })}</p>`}
     ${renderActions([
       { label: getText("plan.skip"), run: markSkipped },
       { label: getText("plan.done"), run: markDone },

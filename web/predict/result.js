@@ -32,7 +32,7 @@ import {
 import { scheduleRender } from "../core/scheduler.js";
 import { formatStars } from "./form.js";
 import { formatFormName, getFormInput, groupOutcomes } from "./outcomes.js";
-import { getLeague, getTargetLevel, OPTIONAL_FIELDS, TARGET_LEVELS } from "./state.js";
+import { getLeague, getTargetLevel, isShadow, OPTIONAL_FIELDS, TARGET_LEVELS } from "./state.js";
 
 /**
  * @import { Evolution, Prediction } from "../types.js"
@@ -60,7 +60,7 @@ export function renderPrediction({ inputs, prediction }) {
     renderWarnings("prediction-warnings", otherWarnings),
     openForms.length > 0 && renderFormChoice(openForms, prediction),
     hasProjections && renderProjectionSelects(),
-    hasProjections && inputs.shadow === "true" && renderPurifySwitch(prediction),
+    hasProjections && isShadow() && renderPurifySwitch(prediction),
     outcomes.length > 0 ? renderRows(outcomes, prediction) : renderEstimateCard(prediction),
     megas.length > 0 && [html`<h3>${getText("predict.megas")}</h3>`, renderRows(megas, prediction)],
     html`<p class="secondary">${describeCoverage(prediction)}</p>`,

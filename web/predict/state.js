@@ -63,10 +63,15 @@ function listDetailFields() {
   return [...fields].filter((field) => field !== "species" && field !== "cp");
 }
 
+/** The service also reads the status from a name such as "Shadow Zubat". */
+export function isShadow() {
+  return getParam("shadow") === "true" || /\bshadow\b(?!.rider)/i.test(getParam("species"));
+}
+
 /** Returns the request fields that have a value. */
 export function readInputs() {
   const entries = ["species", "cp", ...listDetailFields()]
-    .filter((field) => field !== "purify" || getParam("shadow") === "true")
+    .filter((field) => field !== "purify" || isShadow())
     .map((field) => [field, getParam(field).trim()]);
   return /** @type {Record<string, string>} */ (
     Object.fromEntries(entries.filter(([, value]) => value))

@@ -64,6 +64,7 @@ export default {
   "plan.memberCount": "{count} zur Auswahl",
   "plan.ivBranch": "Der höchste IV entscheidet, bei Gleichstand der Zufall",
   "plan.duplicate": "Vielleicht ein zweiter Scan von Zeile {line}",
+  "plan.targetDone": "Für diese Liga ist schon ein anderes {name} erledigt",
   "plan.done": "Erledigt",
   "plan.skip": "Auslassen",
   "plan.undo": "Rückgängig",

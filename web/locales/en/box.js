@@ -62,6 +62,7 @@ export default {
   "plan.memberCount": "{count} to choose from",
   "plan.ivBranch": "Its highest IV decides; a tie is random",
   "plan.duplicate": "May be a second scan of row {line}",
+  "plan.targetDone": "You have already marked another {name} as done for this league",
   "plan.done": "Done",
   "plan.skip": "Skip",
   "plan.undo": "Undo",

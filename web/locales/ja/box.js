@@ -60,6 +60,7 @@ export default {
   "plan.memberCount": "候補{count}匹",
   "plan.ivBranch": "最も高い個体値で決まります（同値ならランダム）",
   "plan.duplicate": "{line}行目と重複している可能性",
+  "plan.targetDone": "このリーグでは別の{name}がすでに完了しています",
   "plan.done": "完了",
   "plan.skip": "スキップ",
   "plan.undo": "元に戻す",

@@ -60,6 +60,7 @@ export default {
   "plan.memberCount": "{count} 只可选",
   "plan.ivBranch": "由最高的个体值决定，相同时随机",
   "plan.duplicate": "可能与第 {line} 行重复",
+  "plan.targetDone": "此联盟已有另一只{name}标记为完成",
   "plan.done": "完成",
   "plan.skip": "跳过",
   "plan.undo": "撤销",

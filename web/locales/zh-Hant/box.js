@@ -60,6 +60,7 @@ export default {
   "plan.memberCount": "{count} 隻可選",
   "plan.ivBranch": "由最高的個體值決定，相同時隨機",
   "plan.duplicate": "可能與第 {line} 列重複",
+  "plan.targetDone": "此聯盟已有另一隻{name}標記為完成",
   "plan.done": "完成",
   "plan.skip": "略過",
   "plan.undo": "復原",
