@@ -10,7 +10,7 @@ info:
   license:
     name: MIT
     identifier: MIT
-  version: 0.1.0
+  version: 0.2.0
 paths:
   /columns:
     post:
@@ -2681,7 +2681,7 @@ components:
         version:
           type: string
           description: The release of evocp.
-          example: 0.1.0
+          example: 0.2.0
         tables_version:
           type: string
           description: Changes whenever the game tables do.

@@ -14,7 +14,7 @@ spec:
     terminationGracePeriodSeconds: 35
     containers:
       - name: kserve-container
-        image: registry.example/evocp:0.1.0
+        image: registry.example/evocp:0.2.0
         ports:
           - containerPort: 8080
             protocol: TCP

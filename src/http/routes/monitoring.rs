@@ -17,7 +17,7 @@ pub(super) struct Health {
     #[schema(example = "ok")]
     status: &'static str,
     /// The release of evocp.
-    #[schema(example = "0.1.0")]
+    #[schema(example = "0.2.0")]
     version: &'static str,
     /// Changes whenever the game tables do.
     tables_version: String,
