@@ -24,7 +24,7 @@ paths:
       parameters:
       - name: columns
         in: query
-        description: Field → header in the file, as for `/predict`.
+        description: 'Field → header in the file: `cp:Before,cp_new:After`, or a JSON object.'
         required: false
         schema:
           type: string

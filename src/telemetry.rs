@@ -23,9 +23,9 @@ pub const REQUESTS: &str = "evocp_http_requests_total";
 pub const REQUEST_DURATION: &str = "evocp_http_request_duration_seconds";
 const ERRORS: &str = "evocp_errors_total";
 const TRAININGS: &str = "evocp_trainings_total";
-const OBSERVATIONS: &str = "evocp_observations_total";
-const CONTRADICTED_EVOLUTIONS: &str = "evocp_contradicted_evolutions";
-const DATABASE_UP: &str = "evocp_database_up";
+pub const OBSERVATIONS: &str = "evocp_observations_total";
+pub const CONTRADICTED_EVOLUTIONS: &str = "evocp_contradicted_evolutions";
+pub const DATABASE_UP: &str = "evocp_database_up";
 const PREDICTED_ROWS: &str = "evocp_predicted_rows_total";
 /// Models that are first used after this many share the label `other`.
 const MAX_MODEL_LABELS: usize = 100;

@@ -240,7 +240,7 @@ fn rejects_invalid_edit_without_changing_file() {
 }
 
 #[test]
-fn reads_token_after_bom_and_skips_scope_in_place_of_name() {
+fn reads_token_after_bom_and_skips_token_named_as_scope() {
     let contents = "\u{feff}first-admin-secret ops\r\nsecond-secret-1 observe\r\n";
     let environment = TestEnvironment::new().with_file("evocp.token", contents);
     let app = environment.start_server();

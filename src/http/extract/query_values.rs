@@ -5,13 +5,31 @@ use axum::http::header::ACCEPT_LANGUAGE;
 use jiff::Timestamp;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
 
 use crate::config::deserialize_mapping;
+use crate::dataset::HeaderMode;
 use crate::pokemon::{Language, LeagueRules, Level};
 use crate::problem::message::{Quoted, message};
 use crate::problem::{Code, Problem};
 use crate::regression::{Auto, Lambda};
 use crate::service::input::{ColumnMapping, parse_time};
+
+/// The query of a route whose only parameters say how to read a file.
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+pub struct FileQuery {
+    /// Field → header in the file: `cp:Before,cp_new:After`, or a JSON object.
+    #[serde(default, deserialize_with = "deserialize_columns")]
+    #[param(value_type = Option<String>)]
+    pub columns: ColumnMapping,
+    /// The name of a workbook's sheet. Default: the first that has the required columns.
+    pub sheet: Option<String>,
+    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
+    #[serde(default)]
+    #[param(value_type = Option<bool>)]
+    pub header: HeaderMode,
+}
 
 /// `cp:Before,cp_new:After`, or a JSON object for headers that contain `:` or `,`.
 pub fn deserialize_columns<'de, D: Deserializer<'de>>(query: D) -> Result<ColumnMapping, D::Error> {

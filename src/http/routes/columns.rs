@@ -6,11 +6,11 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use crate::dataset::{ColumnPreview, FileLayout, HeaderMode};
-use crate::http::extract::query_values::deserialize_columns;
+use crate::dataset::{ColumnPreview, FileLayout};
+use crate::http::extract::query_values::FileQuery;
 use crate::http::extract::{Query, RequestBody, read_data_part};
 use crate::http::state::AppState;
 use crate::http::stream::stream_response;
@@ -18,21 +18,6 @@ use crate::problem::Problem;
 use crate::service::input::ColumnMapping;
 
 const MAX_SAMPLE_COUNT: usize = 3;
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ColumnsQuery {
-    /// Field → header in the file, as for `/predict`.
-    #[serde(default, deserialize_with = "deserialize_columns")]
-    #[param(value_type = Option<String>)]
-    columns: ColumnMapping,
-    /// The name of a workbook's sheet. Default: the first that has the required columns.
-    sheet: Option<String>,
-    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
-    #[serde(default)]
-    #[param(value_type = Option<bool>)]
-    header: HeaderMode,
-}
 
 /// A file to preview.
 #[derive(ToSchema)]
@@ -90,7 +75,7 @@ impl From<ColumnPreview> for FileColumn {
     post,
     path = "/columns",
     tag = "predictions",
-    params(ColumnsQuery),
+    params(FileQuery),
     request_body(content(
         (MultipartPreview = "multipart/form-data"),
         (String = "text/csv", example = "Art,CP\nTaubsi,388\n"),
@@ -99,7 +84,7 @@ impl From<ColumnPreview> for FileColumn {
 )]
 pub(super) async fn preview_columns(
     State(state): State<Arc<AppState>>,
-    Query(query): Query<ColumnsQuery>,
+    Query(query): Query<FileQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
     let (part, admission) = read_data_part(&state, body).await?;

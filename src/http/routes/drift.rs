@@ -18,6 +18,7 @@ use crate::problem::Problem;
 use crate::service::evaluate::{Evaluation, EvaluationRequest, RequestedModel, evaluate_model};
 use crate::service::input::ColumnMapping;
 use crate::service::model::DEFAULT_REFERENCE;
+use crate::telemetry::CONTRADICTED_EVOLUTIONS;
 
 /// The period of the gauge, and the default of `days`.
 const DEFAULT_DAYS: u16 = 7;
@@ -117,7 +118,7 @@ async fn evaluate_drift(
     if days == DEFAULT_DAYS {
         let groups = evaluation.groups.iter().flatten();
         let count = groups.filter(|group| group.contradicted).count();
-        metrics::gauge!("evocp_contradicted_evolutions").set(count as f64);
+        metrics::gauge!(CONTRADICTED_EVOLUTIONS).set(count as f64);
     }
     Ok(evaluation)
 }

@@ -14,8 +14,8 @@ use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::dataset::{FileLayout, HeaderMode, Table};
-use crate::http::extract::query_values::{PageSize, QueryTime, deserialize_columns};
+use crate::dataset::{FileLayout, Table};
+use crate::http::extract::query_values::{FileQuery, PageSize, QueryTime};
 use crate::http::extract::upload::LabelledRow;
 use crate::http::extract::{
     Authorized, Query, RequestBody, read_data_part, scope, select_media_type,
@@ -23,7 +23,6 @@ use crate::http::extract::{
 use crate::http::state::AppState;
 use crate::problem::message::message;
 use crate::problem::{Code, Problem};
-use crate::service::input::ColumnMapping;
 use crate::service::model::DEFAULT_REFERENCE;
 use crate::service::observations::{
     ObservationReceipt, Submission, normalize_text, to_species_key,
@@ -31,21 +30,6 @@ use crate::service::observations::{
 use crate::store::ObservationFilter;
 
 const DEFAULT_PAGE_SIZE: usize = 100;
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SubmissionQuery {
-    /// Field → header in the file: `cp:Before,cp_new:After`, or a JSON object.
-    #[serde(default, deserialize_with = "deserialize_columns")]
-    #[param(value_type = Option<String>)]
-    columns: ColumnMapping,
-    /// The name of a workbook's sheet. Default: the first that has the required columns.
-    sheet: Option<String>,
-    /// With `false`, every line is a row, and `columns` maps positions: `species:#1,cp:#2`.
-    #[serde(default)]
-    #[param(value_type = Option<bool>)]
-    header: HeaderMode,
-}
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -103,7 +87,7 @@ pub(super) struct ObservationDeletion {
     path = "/observations",
     tag = "observations",
     security(("token" = ["observe"])),
-    params(SubmissionQuery),
+    params(FileQuery),
     request_body(content(
         (Vec<LabelledRow> = "application/json", example = json!([{"id": "a-1", "reporter": "player-7", "species": "Pidgey", "cp": 388, "cp_new": 682}])),
         (String = "text/csv", example = "species,cp,cp_new\nPidgey,388,682\n"),
@@ -113,7 +97,7 @@ pub(super) struct ObservationDeletion {
 pub(super) async fn store_observations(
     _: Authorized<scope::Observe>,
     State(state): State<Arc<AppState>>,
-    Query(query): Query<SubmissionQuery>,
+    Query(query): Query<FileQuery>,
     body: RequestBody,
 ) -> Result<Response, Problem> {
     let (part, admission) = read_data_part(&state, body).await?;

@@ -19,6 +19,7 @@ use crate::problem::Problem;
 use crate::service::context::ServiceContext;
 use crate::service::tables::select_context;
 use crate::store::{ChangeSet, Revision, Store, StoreError};
+use crate::telemetry::DATABASE_UP;
 
 const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Maximum time that a request waits for a refresh of the catalog.
@@ -119,7 +120,7 @@ impl ModelRegistry {
                     _ => {}
                 }
                 was_reachable = result.is_ok();
-                metrics::gauge!("evocp_database_up").set(u8::from(was_reachable));
+                metrics::gauge!(DATABASE_UP).set(u8::from(was_reachable));
             }
             self.is_idle.store(is_idle, Release);
             self.store.run_maintenance().await;

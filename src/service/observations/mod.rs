@@ -31,6 +31,7 @@ use crate::config::Limits;
 use crate::dataset::RowSource;
 use crate::problem::Problem;
 use crate::store::{ObservationFilter, Store, StoreError};
+use crate::telemetry::OBSERVATIONS;
 
 /// The rows of one transaction of a long read or deletion, which bounds its memory and duration.
 const PAGE_ROWS: i64 = 10_000;
@@ -100,7 +101,7 @@ impl Observations {
         let flags = self.writer.insert_records(submission.records).await?;
         let mut stored = 0;
         for (_, &outcome) in flags.iter().zip(&submission.outcomes).filter(|it| *it.0) {
-            counter!("evocp_observations_total", "outcome" => <&str>::from(outcome)).increment(1);
+            counter!(OBSERVATIONS, "outcome" => <&str>::from(outcome)).increment(1);
             stored += 1;
         }
         self.write_count.fetch_add(stored as u64, Ordering::Relaxed);
